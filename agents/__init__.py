@@ -1,0 +1,1 @@
+"""The engine: events, the tool gate, the ledger, the sweep, the ranking and the model stages."""

@@ -1,0 +1,71 @@
+"""The parts of a report."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from mcp_servers.evidence import Finding, Reason, Window
+
+Status = Literal["cause_found", "inconclusive", "healthy"]
+Confidence = Literal["high", "medium", "low"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgentInfo:
+    id: str
+    title: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    id: str
+    agent: str
+    finding: Finding
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gap:
+    agent: str
+    reason: Reason
+    detail: str
+    fix: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cause:
+    component: str
+    summary: str
+    confidence: Confidence
+    citations: tuple[str, ...]
+    path: tuple[str, ...] = ()
+    """From the cause to the component that shows the symptom."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Moment:
+    time: datetime
+    text: str
+    citations: tuple[str, ...] = ()
+    kind: Literal["change", "error", "shift", "alert", "note"] = "shift"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unverified:
+    text: str
+    problem: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diagnosis:
+    status: Status
+    causes: tuple[Cause, ...] = ()
+    note: str = ""
+    """When healthy, what was read. When inconclusive, the evidence that would decide it."""
+    window: Window | None = None
+    onset: datetime | None = None
+    runbooks: tuple[str, ...] = ()
+    """Ledger ids, best first."""
+    timeline: tuple[Moment, ...] = ()
+    by: Literal["sweep", "model"] = "sweep"
+    overruled: str | None = None
+    """The sweep's first cause, when a model put another ahead of it."""

@@ -1,0 +1,77 @@
+"""Masking and clipping of whole results. Masking comes first, since half a secret matches no rule."""
+
+from dataclasses import fields, is_dataclass, replace
+from typing import Any, TypeVar
+
+from mcp_servers.evidence import Finding, Problem, ToolResult, Trend
+from mcp_servers.masking import mask
+
+T = TypeVar("T")
+
+MAX_FINDINGS = 60
+MAX_PROBLEMS = 20
+MAX_SUMMARY = 300
+MAX_EXCERPT = 2000
+MAX_CONTEXT_LINES = 50
+MAX_CONTEXT_WIDTH = 400
+MAX_POINTS = 120
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def masked(value: T) -> T:
+    """A copy with every string masked, through dataclasses, sequences and dicts."""
+    copy: Any = value
+    if isinstance(value, str):
+        copy = mask(value)
+    elif isinstance(value, tuple | list):
+        copy = type(value)(map(masked, value))
+    elif isinstance(value, dict):
+        copy = {masked(key): masked(item) for key, item in value.items()}
+    elif is_dataclass(value) and not isinstance(value, type):
+        copy = replace(value, **{f.name: masked(getattr(value, f.name)) for f in fields(value) if f.init})
+    return copy  # type: ignore[no-any-return]
+
+
+def bounded(result: ToolResult) -> ToolResult:
+    """The result as a client may see it. Tools list their findings best first."""
+    problems = result.problems[:MAX_PROBLEMS]
+    if rest := result.problems[MAX_PROBLEMS:]:
+        problems += (
+            Problem(reason=rest[0].reason, detail=f"{len(rest):,} more like these.", fix=rest[0].fix),
+        )
+    omitted = result.omitted + len(result.findings[MAX_FINDINGS:])
+    safe = masked(
+        replace(result, findings=result.findings[:MAX_FINDINGS], problems=problems, omitted=omitted)
+    )
+    return replace(
+        safe,
+        findings=tuple(map(_clipped, safe.findings)),
+        problems=tuple(replace(problem, detail=clip(problem.detail, 500)) for problem in safe.problems),
+    )
+
+
+def _clipped(finding: Finding) -> Finding:
+    return replace(
+        finding,
+        summary=clip(finding.summary, MAX_SUMMARY),
+        excerpt=finding.excerpt[:MAX_EXCERPT],  # no ellipsis: it must stay findable in its source
+        before=tuple(clip(line, MAX_CONTEXT_WIDTH) for line in finding.before[-MAX_CONTEXT_LINES:]),
+        after=tuple(clip(line, MAX_CONTEXT_WIDTH) for line in finding.after[:MAX_CONTEXT_LINES]),
+        trend=finding.trend and _thinned(finding.trend),
+    )
+
+
+def _thinned(trend: Trend) -> Trend:
+    """Keep from each stretch the point furthest from normal, so that a spike survives."""
+    size = len(trend.values)
+    if size <= MAX_POINTS:
+        return trend
+    normal = trend.baseline or 0.0
+    stretches = (range(size * i // MAX_POINTS, size * (i + 1) // MAX_POINTS) for i in range(MAX_POINTS))
+    kept = [max(stretch, key=lambda i: abs(trend.values[i] - normal)) for stretch in stretches]
+    return replace(
+        trend, times=tuple(trend.times[i] for i in kept), values=tuple(trend.values[i] for i in kept)
+    )

@@ -1,0 +1,155 @@
+"""What every tool returns. Plain dataclasses, so that drawing them imports nothing heavy."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+Reason = Literal[
+    "not_configured",
+    "no_data",
+    "denied",
+    "timeout",
+    "truncated",
+    "unreadable",
+    "budget",
+    "cancelled",
+    "error",
+]
+Outcome = Literal["data", "no_data", "failed"]
+
+# fault: a mechanism in the component itself. symptom: something is off there, maybe as a victim.
+# change: somebody did something to it. context: worth showing, never ranked.
+Role = Literal["fault", "symptom", "change", "context"]
+Signal = Literal["errors", "latency", "saturation", "traffic", "silence", "config", "security", "other"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Window:
+    start: datetime
+    end: datetime
+
+
+@dataclass(frozen=True, kw_only=True)
+class Alert:
+    title: str
+    started_at: datetime | None = None
+    collected_at: datetime | None = None
+    component: str | None = None
+    metric: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    """Evidence that is missing, and how to get it."""
+
+    reason: Reason
+    detail: str
+    fix: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trend:
+    """Points to chart, at epoch seconds, with the level that is normal for them."""
+
+    times: tuple[float, ...]
+    values: tuple[float, ...]
+    unit: str = ""
+    baseline: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    text: str
+    commands: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runbook:
+    title: str
+    source: str
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """One fact, with all that is needed to show it where the source is out of reach."""
+
+    kind: str
+    """The rule or tool that found it, such as new_pattern, shift or deploy."""
+    summary: str
+    """One sentence about the component, made from the data, without the component's name in front."""
+    source: str
+    excerpt: str
+    """The source's own text."""
+    rerun: str
+    """A safely quoted command that shows the same evidence."""
+    component: str | None = None
+    role: Role = "context"
+    signal: Signal = "other"
+    strength: float = 0.0
+    """How far from normal, from 0 to 1. Above 0.5 an engineer would not call it noise."""
+    time: datetime | None = None
+    """When it began."""
+    count: int | None = None
+    blames: tuple[str, ...] = ()
+    """Hosts or components that the evidence names as what failed it."""
+    affects: tuple[str, ...] = ()
+    """Components whose trouble this fault or change would account for."""
+    line: int | None = None
+    """The excerpt's line number in the source, from 1."""
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    trend: Trend | None = None
+    runbook: Runbook | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SystemMap:
+    """What a source knows of the system's shape."""
+
+    components: tuple[str, ...] = ()
+    calls: tuple[tuple[str, str], ...] = ()
+    """Caller, callee."""
+    aliases: dict[str, str] = field(default_factory=dict)
+    """A pod, address or other name, and the component it stands for."""
+    runs_on: tuple[tuple[str, str], ...] = ()
+    """Component, node."""
+    witnesses: tuple[str, ...] = ()
+    """Probes and load generators: they see failures and never cause them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToolResult:
+    read: str = ""
+    """What was read, such as "12,400 lines in 6 files". Empty when nothing could be."""
+    findings: tuple[Finding, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    omitted: int = 0
+    """Weaker findings left out to bound the result."""
+    span: Window | None = None
+    """The time that the data covers, baseline aside."""
+    compared: bool = False
+    """Whether there was a normal period to compare with."""
+    system: SystemMap | None = None
+    bytes_scanned: int = 0
+    outcome: Outcome = field(init=False, default="no_data")
+
+    def __post_init__(self) -> None:
+        # Derived, so that no tool can pass off a failed query as "nothing found".
+        failed = any(problem.reason != "no_data" for problem in self.problems)
+        object.__setattr__(self, "outcome", "data" if self.findings else "failed" if failed else "no_data")
+
+
+class SourceError(Exception):
+    """A failure that the user can act on. A tool that raises it returns the problem instead."""
+
+    def __init__(self, reason: Reason, detail: str, fix: str) -> None:
+        super().__init__(reason, detail, fix)
+        self.problem = Problem(reason=reason, detail=detail, fix=fix)
+
+    def __str__(self) -> str:
+        return f"{self.problem.detail} {self.problem.fix}"
+
+
+class InputError(Exception):
+    """Bad usage, or a named input that does not exist. The message is one line."""

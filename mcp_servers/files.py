@@ -1,0 +1,167 @@
+"""The source for evidence folders, loose files and piped text. It reads only under the named paths."""
+
+import atexit
+import os
+import re
+import shutil
+import stat
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, get_args
+
+from mcp_servers.evidence import InputError, Problem, Reason
+from mcp_servers.file_kinds import SNIFF_BYTES, is_binary, sniff_kind
+from mcp_servers.sources import Artifact, Fetched, Kind, Scope
+
+MAX_FILES = 100_000
+_PIPED_IN_MEMORY = 32 * 2**20
+_KINDS: tuple[Kind, ...] = get_args(Kind)
+_FOLDERS = {kind: kind for kind in _KINDS if kind != "topology"}
+_PAPERWORK = re.compile(r"(?i)(readme|licen[cs]e|notice|changelog)(\.\w+)?|thumbs\.db|desktop\.ini")
+
+
+class Files:
+    """Artifacts found under the paths that the user named."""
+
+    def __init__(self) -> None:
+        self.artifacts: list[Artifact] = []
+        self.alert: Path | None = None
+        self._problems: list[tuple[Kind, Problem]] = []
+        self._skipped: list[tuple[Kind, str]] = []
+        self._seen: set[tuple[int, int, bool]] = set()
+
+    @classmethod
+    def under(cls, *paths: Path) -> "Files":
+        files = cls()
+        for path in paths:
+            files.add(path)
+        return files
+
+    def provides(self, kind: Kind) -> bool:
+        return any(a.kind == kind and not a.baseline for a in self.artifacts) or any(
+            wanted == kind for wanted, _ in self._problems
+        )
+
+    def fetch(self, kind: Kind, scope: Scope) -> Fetched:
+        problems = [problem for wanted, problem in self._problems if wanted == kind]
+        if skipped := [entry for wanted, entry in self._skipped if wanted == kind]:
+            listed = ", ".join(skipped[:8]) + (f" and {len(skipped) - 8:,} more" if skipped[8:] else "")
+            fix = "To read one, convert it to text or name it with --from."
+            problems.append(Problem(reason="not_configured", detail=f"Skipped {listed}.", fix=fix))
+        return Fetched(artifacts=tuple(a for a in self.artifacts if a.kind == kind), problems=tuple(problems))
+
+    def add(self, path: Path, kind: Kind | None = None, baseline: bool = False) -> None:
+        """Add a file or folder. Without `kind`, each file's folder or content tells what it is."""
+        try:
+            mode = path.stat().st_mode
+        except PermissionError:
+            return self._fail(kind, "denied", f"{path}: permission denied.", "Run as a user who can read it.")
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}.") from None
+        known = len(self.artifacts), len(self._problems), self.alert
+        if stat.S_ISDIR(mode):
+            self._add_folder(path, kind, baseline)
+        elif stat.S_ISFIFO(mode):  # named on purpose, as by <(command)
+            with path.open("rb") as stream:
+                self.add_stream(stream, str(path), baseline)
+        elif stat.S_ISREG(mode):
+            self._add_file(path, kind, baseline, named=True)
+        else:
+            raise InputError(f"{path} is not a file or a folder.")
+        if known == (len(self.artifacts), len(self._problems), self.alert) and not self._has_under(path):
+            self._fail(kind, "no_data", f"{path} holds nothing to read.", "Check the path.")
+        return None
+
+    def add_stream(self, stream: IO[bytes], source: str = "stdin", baseline: bool = False) -> None:
+        """Add piped text. A large stream waits in a private temporary file until the program ends."""
+        head = stream.read(_PIPED_IN_MEMORY)
+        zipped = head.startswith(b"\x1f\x8b")
+        content: Path | bytes = head
+        if zipped or len(head) == _PIPED_IN_MEMORY:
+            with tempfile.NamedTemporaryFile(prefix="sre-tui-", delete=False) as spool:
+                content = Path(spool.name)
+                atexit.register(content.unlink, missing_ok=True)
+                spool.write(head)
+                shutil.copyfileobj(stream, spool)
+        name = "stdin.gz" if zipped else "stdin"
+        piped = Artifact(kind="logs", name=name, source=source, content=content, baseline=baseline)
+        self._classify(replace(piped, rerun=replace(piped, source="-").command), None, named=True)
+
+    def _has_under(self, path: Path) -> bool:
+        return any(isinstance(a.content, Path) and a.content.is_relative_to(path) for a in self.artifacts)
+
+    def _add_folder(self, root: Path, kind: Kind | None, baseline: bool) -> None:
+        # Only an evidence folder's layout is trusted: /var/log/kubernetes holds logs, not API objects.
+        for path in self._walk(root, root.resolve(), kind):
+            parts = [part.lower() for part in path.relative_to(root).parts]
+            in_baseline = parts[0] == "baseline" and len(parts) > 1
+            parts = parts[in_baseline:]
+            if parts == ["alert.json"]:
+                if not (in_baseline or baseline):
+                    self.alert = path
+            elif not _PAPERWORK.fullmatch(parts[-1]):
+                folder = _FOLDERS.get(parts[0]) if len(parts) > 1 else None  # type: ignore[call-overload]
+                self._add_file(path, kind or folder, baseline or in_baseline, named=False, root=root)
+
+    def _walk(self, folder: Path, boundary: Path, kind: Kind | None) -> Iterator[Path]:
+        try:
+            entries: Iterable[os.DirEntry[str]] = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError as error:
+            self._fail(kind, "denied", f"{folder}: {error.strerror}.", "Run as a user who can read it.")
+            return
+        for entry in entries:
+            path = folder / entry.name
+            if entry.name.startswith((".", "__MACOSX")):
+                continue
+            if entry.is_symlink():
+                # A target inside the folder is met under its own name; one outside was not named.
+                target = Path(os.path.realpath(path))
+                if not (target.is_relative_to(boundary) and target.is_file()):
+                    self._skipped.append((kind or "logs", f"{path} (link)"))
+            elif entry.is_dir():
+                yield from self._walk(path, boundary, kind)
+            elif entry.is_file():
+                yield path
+            else:
+                self._skipped.append((kind or "logs", f"{path} (pipe, socket or device)"))
+
+    def _add_file(
+        self, path: Path, kind: Kind | None, baseline: bool, named: bool, root: Path | None = None
+    ) -> None:
+        if len(self._seen) >= MAX_FILES:
+            raise InputError(f"More than {MAX_FILES:,} files under {root or path}; name a smaller folder.")
+        artifact = Artifact(
+            kind=kind or "logs", name=path.name, source=str(path), content=path, baseline=baseline
+        )
+        try:
+            status = path.stat()
+        except OSError as error:
+            return self._problems.append((artifact.kind, artifact.problem(error)))
+        identity = status.st_dev, status.st_ino, baseline
+        if identity not in self._seen:
+            self._seen.add(identity)
+            self._classify(artifact, kind, named)
+        return None
+
+    def _classify(self, artifact: Artifact, expected: Kind | None, named: bool) -> None:
+        try:
+            with artifact.open() as stream:
+                head = stream.read(SNIFF_BYTES)
+        except Exception as error:  # gzip alone raises three unrelated kinds
+            self._problems.append((artifact.kind, artifact.problem(error)))
+            return
+        name = artifact.name.lower().removesuffix(".gz")
+        if is_binary(head):
+            if named or name.endswith((".log", ".csv", ".json", ".jsonl", ".md")):
+                kind = sniff_kind(name, b"", expected) or "logs"
+                detail = f"{artifact.source} is not UTF-8 text."
+                self._fail(kind, "unreadable", detail, "Save it as UTF-8 text.")
+            else:
+                self._skipped.append((artifact.kind, f"{artifact.source} (binary)"))
+        elif found := sniff_kind(name, head, expected):
+            self.artifacts.append(replace(artifact, kind=found))
+
+    def _fail(self, kind: Kind | None, reason: Reason, detail: str, fix: str) -> None:
+        self._problems.append((kind or "logs", Problem(reason=reason, detail=detail, fix=fix)))

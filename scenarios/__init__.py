@@ -1,0 +1,1 @@
+"""Synthetic incidents, their expected answers and the scorer."""

@@ -1,0 +1,1 @@
+"""One module for each command. Each lists its functions in COMMANDS and imports heavy code only when run."""

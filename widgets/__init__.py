@@ -1,0 +1,1 @@
+"""Textual widgets. They draw events and know nothing else."""

@@ -1,0 +1,92 @@
+"""A CloudWatch alarm, read from the API's answer or from a notification."""
+
+import json
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+from typing import Any
+
+from mcp_servers.aws.metric import Metric
+from mcp_servers.evidence import Alert
+from mcp_servers.times import parse_time
+
+_RULE_TERM = re.compile(r'\b(?:ALARM|OK|INSUFFICIENT_DATA)\s*\(\s*(?:"((?:[^"\\]|\\.)+)"|([^()"]+))\s*\)')
+_TIMES = ("statetransitionedtimestamp", "statechangetime", "stateupdatedtimestamp")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Alarm:
+    name: str
+    description: str = ""
+    state: str = "ALARM"
+    since: datetime | None = None
+    """When it entered its state."""
+    breached_at: datetime | None = None
+    """The first data point that put it in that state."""
+    metrics: tuple[Metric, ...] = ()
+    """What it watches; for metric math, the inputs in the order the expression uses them."""
+    children: tuple[str, ...] = ()
+    """The alarms in a composite alarm's rule."""
+
+    @property
+    def firing(self) -> bool:
+        return self.state == "ALARM"
+
+    def alert(self) -> Alert:
+        headline = self.description.strip().partition("\n")[0].lstrip("# ")
+        watched = self.metrics[0] if self.metrics else None
+        return Alert(
+            title=f"{self.name}: {headline}" if headline else self.name,
+            started_at=(self.breached_at or self.since) if self.firing else None,
+            component=watched.component if watched else None,
+            metric=watched.label if watched else None,
+        )
+
+
+def lower_keys(fields: Any) -> dict[str, Any]:
+    """An object's fields by lower-case name, since each sender has its own capitals."""
+    return {key.lower(): value for key, value in fields.items()} if isinstance(fields, dict) else {}
+
+
+def read_alarm(record: dict[str, Any], zone: tzinfo = UTC) -> Alarm:
+    """Read DescribeAlarms' item, an SNS message or an EventBridge event's detail."""
+    fields = lower_keys(record)
+    state = lower_keys(fields.get("state"))
+    setup = lower_keys(fields.get("trigger") or fields.get("configuration")) or fields
+    changed = state.get("timestamp") or next(filter(None, map(fields.get, _TIMES)), None)
+    terms = _RULE_TERM.findall(setup.get("alarmrule") or "")
+    return Alarm(
+        name=str(fields["alarmname"]),
+        description=fields.get("alarmdescription") or setup.get("description") or "",
+        state=state.get("value") or fields.get("newstatevalue") or fields.get("statevalue") or "ALARM",
+        since=parse_time(changed, zone) if changed else None,
+        breached_at=_first_breach(state.get("reasondata") or fields.get("statereasondata")),
+        metrics=_watched(setup),
+        children=tuple((quoted or bare).strip().split(":alarm:", 1)[-1] for quoted, bare in terms),
+    )
+
+
+def _first_breach(reason_data: str | None) -> datetime | None:
+    try:
+        return parse_time(json.loads(reason_data or "")["startDate"])
+    except (ValueError, KeyError, TypeError):  # SetAlarmState lets callers put anything here
+        return None
+
+
+def _watched(setup: dict[str, Any]) -> tuple[Metric, ...]:
+    if setup.get("metricname"):
+        return (_metric(setup, setup.get("extendedstatistic") or setup.get("statistic")),)
+    queries = [lower_keys(query) for query in setup.get("metrics") or ()]
+    queries.sort(key=lambda query: query.get("returndata") is False)
+    used = re.findall(r"\w+", " ".join(query.get("expression") or "" for query in queries))
+    queries.sort(key=lambda query: used.index(query["id"]) if query.get("id") in used else len(used))
+    stats = [lower_keys(query["metricstat"]) for query in queries if query.get("metricstat")]
+    return tuple(_metric(lower_keys(stat["metric"]), stat.get("stat")) for stat in stats)
+
+
+def _metric(fields: dict[str, Any], stat: str | None) -> Metric:
+    dimensions = fields.get("dimensions") or {}
+    if isinstance(dimensions, list):
+        dimensions = {pair["name"]: pair["value"] for pair in map(lower_keys, dimensions)}
+    name = fields.get("metricname") or fields["name"]
+    return Metric.of(fields.get("namespace") or "", name, dimensions, stat or "Average")

@@ -1,10 +1,11 @@
 """Commands in, events out. In-process, remote and replayed investigations all look like this."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from agents.events import Event
+from agents.state import State
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,3 +70,18 @@ class Session(Protocol):
 
     async def close(self) -> None:
         """Stop open work and end the stream."""
+
+
+async def settle(session: Session, on_event: Callable[[Event], None] | None = None) -> State:
+    """Run a new session until its first report is whole, and close it."""
+    state = State()
+    try:
+        async for event in session.events():
+            state.apply(event)
+            if on_event:
+                on_event(event)
+            if state.settled:
+                break
+    finally:
+        await session.close()
+    return state

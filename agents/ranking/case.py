@@ -1,0 +1,23 @@
+"""All that the ranking is given."""
+
+from dataclasses import dataclass
+
+from agents.gate import Reply
+from agents.report import Evidence, Gap
+from agents.steering import Steering
+from mcp_servers.evidence import Alert
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    alert: Alert | None
+    question: str
+    replies: tuple[Reply, ...]
+    gaps: tuple[Gap, ...]
+    unfinished: tuple[str, ...]
+    """Specialists that are still reading, or were stopped."""
+    steering: Steering
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        return list({entry.id: entry for reply in self.replies for entry in reply.evidence}.values())

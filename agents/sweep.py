@@ -1,0 +1,157 @@
+"""The specialists' first reading, in parallel and with no model, and the diagnosis that it gives."""
+
+import asyncio
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from agents import events
+from agents.gate import Gate, Reply
+from agents.ranking import Case, diagnose
+from agents.report import Diagnosis
+from agents.request import Request
+from agents.specialists import Specialist
+from agents.steering import Steering
+from agents.stream import EventStream
+from mcp_servers.sources import Sources
+from mcp_servers.times import iso
+
+_EARLY_ANSWER = 2.0  # seconds to wait for a slow specialist before showing what the others found
+_RUNBOOKS_SHOWN = 3
+
+
+class Sweep:
+    def __init__(
+        self,
+        stream: EventStream,
+        gate: Gate,
+        sources: Sources,
+        specialists: Sequence[Specialist],
+        request: Request,
+        steering: Steering,
+    ) -> None:
+        self._stream = stream
+        self._gate = gate
+        self._sources = sources
+        self._specialists = specialists
+        self._request = request
+        self._steering = steering
+        self._replies: dict[tuple[str, str], Reply] = {}
+        self._unfinished = {specialist.id for specialist in specialists}
+
+    async def run(self) -> Diagnosis:
+        """Emit a diagnosis and return it. A cancelled sweep still emits what it had."""
+        alert = self._request.alert
+        onset = alert.started_at if alert else None
+        tasks = [asyncio.create_task(self._read(specialist, onset)) for specialist in self._specialists]
+        try:
+            pending = (await asyncio.wait(tasks, timeout=_EARLY_ANSWER))[1] if tasks else set()
+            while pending:
+                if any(reply.evidence for reply in self._replies.values()):
+                    self._publish(self._diagnose())
+                pending = (await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED))[1]
+            await asyncio.gather(*tasks)
+            diagnosis = self._diagnose()
+            if onset is None and diagnosis.onset:
+                diagnosis = await self._look_near(diagnosis, diagnosis.onset)
+            self._publish(diagnosis)
+            return self._publish(await self.with_runbooks(diagnosis))
+        except asyncio.CancelledError:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+            self._publish(self._diagnose())
+            raise
+
+    async def with_runbooks(self, diagnosis: Diagnosis) -> Diagnosis:
+        """Search again by what was found. A runbook for the cause beats one for the alert."""
+        librarians = [
+            s for s in self._specialists if s.server == "runbooks" and self._sources.provides("runbooks")
+        ]
+        if not librarians or diagnosis.status == "healthy":
+            return diagnosis
+        librarian = librarians[0]
+        replies = [self._replies.get((librarian.id, "search_runbooks"))]
+        if diagnosis.causes:
+            cause = diagnosis.causes[0]
+            with self._working(librarian):
+                arguments = {"query": f"{cause.component} {cause.summary}"}
+                query = librarian.id, "by cause"
+                replies.insert(
+                    0, await self._gate.call(librarian.id, "runbooks", "search_runbooks", arguments, query)
+                )
+        best: dict[str, str] = {}
+        for entry in (entry for reply in replies if reply for entry in reply.evidence):
+            best.setdefault(entry.finding.source, entry.id)
+        return replace(diagnosis, runbooks=tuple(best.values())[:_RUNBOOKS_SHOWN])
+
+    async def _read(self, specialist: Specialist, onset: datetime | None) -> None:
+        with self._working(specialist):
+            for tool in specialist.sweep:
+                if (arguments := self._arguments(tool, onset)) is not None:
+                    await self._call(specialist, tool, arguments)
+        self._unfinished.discard(specialist.id)
+
+    async def _look_near(self, diagnosis: Diagnosis, onset: datetime) -> Diagnosis:
+        """In a busy account the changes that fit in one result must be those nearest the onset."""
+        for specialist in self._specialists:
+            reply = self._replies.get((specialist.id, "lookup_changes"))
+            if reply and reply.result.omitted:
+                with self._working(specialist):
+                    await self._call(specialist, reply.tool, self._window(onset))
+                return self._diagnose()
+        return diagnosis
+
+    async def _call(self, specialist: Specialist, tool: str, arguments: dict[str, Any]) -> None:
+        query = specialist.id, tool
+        self._replies[query] = await self._gate.call(specialist.id, specialist.server, tool, arguments, query)
+
+    def _arguments(self, tool: str, onset: datetime | None) -> dict[str, Any] | None:
+        """None when the tool has nothing to work on."""
+        alert = self._request.alert
+        match tool:
+            case "search_runbooks":
+                return {"query": f"{self._request.question} {alert.title if alert else ''}".strip()}
+            case "call_graph":
+                return self._window(None) if self._sources.provides("topology") else None
+            case "series":
+                if alert and alert.metric and self._sources.provides("metrics"):
+                    name = f"{alert.component}/{alert.metric}" if alert.component else alert.metric
+                    return {"name": name, **self._window(onset)}
+                return None
+        return self._window(onset)
+
+    def _window(self, onset: datetime | None) -> dict[str, Any]:
+        times = {"since": self._steering.since, "until": self._steering.until, "onset": onset}
+        return {name: iso(moment) for name, moment in times.items() if moment}
+
+    def _diagnose(self) -> Diagnosis:
+        order = [(specialist.id, tool) for specialist in self._specialists for tool in specialist.sweep]
+        return diagnose(
+            Case(
+                alert=self._request.alert,
+                question=self._request.question,
+                replies=tuple(self._replies[query] for query in order if query in self._replies),
+                gaps=tuple(self._stream.state.gaps),
+                unfinished=tuple(s.title for s in self._specialists if s.id in self._unfinished),
+                steering=self._steering,
+            )
+        )
+
+    def _publish(self, diagnosis: Diagnosis) -> Diagnosis:
+        if diagnosis != self._stream.state.diagnosis:
+            self._stream.emit(events.Diagnosed(diagnosis=diagnosis))
+        return diagnosis
+
+    @contextmanager
+    def _working(self, specialist: Specialist) -> Iterator[None]:
+        began = time.monotonic()
+        self._stream.emit(events.AgentStarted(agent=specialist.id))
+        try:
+            yield
+        finally:
+            seconds = round(time.monotonic() - began, 3)
+            self._stream.emit(events.AgentFinished(agent=specialist.id, seconds=seconds))

@@ -1,0 +1,72 @@
+"""The sre-tui command. This module alone turns failures into messages and exit codes."""
+
+import os
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Annotated, NoReturn
+
+import typer
+
+from sre_tui import __version__, commands
+
+_LEADING = ("investigate",)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"sre-tui {__version__}")
+        raise typer.Exit
+
+
+def _home(
+    context: typer.Context,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """An incident copilot for the terminal: evidence in, a cited diagnosis out.
+
+    Try it with: sre-tui replay stripe-outage
+    """
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def create_app() -> typer.Typer:
+    # Plain help: drawing it with Rich takes longer than all the rest of start-up.
+    app = typer.Typer(
+        name="sre-tui",
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(invoke_without_command=True)(_home)
+    found = {module.name for module in pkgutil.iter_modules(commands.__path__)}
+    for name in (*_LEADING, *sorted(found.difference(_LEADING))):
+        for command in import_module(f"sre_tui.commands.{name}").COMMANDS:
+            app.command()(command)
+    return app
+
+
+def main() -> None:
+    # No arithmetic here gains from BLAS threads, and starting them costs time and memory.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        create_app()()
+    except Exception as error:
+        _fail(error)
+
+
+def _fail(error: Exception) -> NoReturn:
+    from mcp_servers.evidence import InputError, SourceError
+    from mcp_servers.masking import mask
+
+    if os.environ.get("SRE_TUI_DEBUG"):
+        raise error
+    message = str(error)
+    if not isinstance(error, InputError | SourceError | OSError):
+        message = f"unexpected {type(error).__name__}: {error} (SRE_TUI_DEBUG=1 shows where)"
+    print(f"sre-tui: {' '.join(mask(message).split())}", file=sys.stderr)
+    sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,58 @@
+"""The report for programs. Its keys are a public contract."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+from agents.state import State
+from mcp_servers.times import iso
+
+SCHEMA = 1
+
+
+def render(state: State) -> str:
+    return json.dumps(report(state), indent=2)
+
+
+def report(state: State) -> dict[str, Any]:
+    diagnosis, window = state.diagnosis, state.window
+    runbooks = [state.evidence[cited].finding.runbook for cited in diagnosis.runbooks] if diagnosis else []
+    return {
+        "schema": SCHEMA,
+        "id": state.id,
+        "title": state.title,
+        "status": diagnosis.status if diagnosis else "inconclusive",
+        "partial": state.partial,
+        "note": diagnosis.note if diagnosis else "",
+        "window": {"start": window and iso(window.start), "end": window and iso(window.end)},
+        "causes": [asdict(cause) for cause in diagnosis.causes] if diagnosis else [],
+        "unverified": [asdict(claim) for claim in state.unverified],
+        "gaps": [asdict(gap) for gap in state.gaps],
+        "runbooks": [
+            {
+                "title": runbook.title,
+                "source": runbook.source,
+                "steps": [
+                    "\n".join((step.text, *(c for c in step.commands if c not in step.text)))
+                    for step in runbook.steps
+                ],
+            }
+            for runbook in runbooks
+            if runbook
+        ],
+        "timeline": [{"time": iso(m.time), "text": m.text, "citations": m.citations} for m in state.timeline],
+        "evidence": [
+            {
+                "id": entry.id,
+                "agent": entry.agent,
+                "component": entry.finding.component,
+                "summary": entry.finding.summary,
+                "source": entry.finding.source,
+                "line": entry.finding.line,
+                "excerpt": entry.finding.excerpt,
+                "rerun": entry.finding.rerun,
+            }
+            for entry in sorted(state.evidence.values(), key=lambda entry: int(entry.id[1:]))
+        ],
+        "usage": asdict(state.usage),
+    }

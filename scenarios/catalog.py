@@ -1,0 +1,85 @@
+"""The scenarios by name: the bundled ones, generated on first use, and those that the user saved."""
+
+import hashlib
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_cache_path, user_data_path
+
+from mcp_servers.evidence import InputError
+from mcp_servers.files import Files
+from mcp_servers.sources import Kind
+from scenarios.faults import Fault, Faulty
+from scenarios.labels import Label, labels_beside, read_labels
+
+_PACKAGE = Path(__file__).parent
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scenario:
+    name: str
+    title: str
+    folder: Path
+    faults: dict[Kind, Fault]
+
+    def source(self) -> Faulty:
+        return Faulty(Files.under(self.folder), dict(self.faults))
+
+
+def saved_folder() -> Path:
+    return user_data_path("sre-tui") / "scenarios"
+
+
+def bundled() -> dict[str, Label]:
+    return read_labels(labels_beside(_PACKAGE / "bundled"))
+
+
+def labels() -> dict[str, Label]:
+    """Every scenario's title and expected answer, without generating anything."""
+    saved = labels_beside(saved_folder())
+    return bundled() | (read_labels(saved) if saved.exists() else {})
+
+
+def names() -> list[str]:
+    return list(labels())
+
+
+def load(name: str) -> Scenario:
+    known = labels()
+    if name not in known:
+        raise InputError(f"No scenario is named {name!r}. There are: {', '.join(known)}.")
+    folder = _generated(name) if name in bundled() else saved_folder() / name
+    return Scenario(name=name, title=known[name].title, folder=folder, faults=known[name].faults)
+
+
+def _generated(name: str) -> Path:
+    # Named by digest: a changed generator gets a new folder, and cited paths give a model no hint.
+    digest = hashlib.sha256(name.encode())
+    for path in sorted((_PACKAGE / "synthetic").rglob("*.*")):
+        if path.suffix in (".py", ".md"):
+            digest.update(path.read_bytes())
+    folder = user_cache_path("sre-tui") / digest.hexdigest()[:8]
+    try:
+        if not folder.exists():
+            _generate_whole(name, folder)
+    except OSError:  # a read-only or missing home, as in a container
+        folder = Path(tempfile.mkdtemp(prefix="sre-tui-")) / folder.name
+        _generate_whole(name, folder)
+    return folder
+
+
+def _generate_whole(name: str, folder: Path) -> None:
+    """Another copy of the program sees the folder complete or not at all."""
+    from scenarios.synthetic.writer import generate
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    draft = Path(tempfile.mkdtemp(dir=folder.parent))
+    try:
+        generate(name, draft)
+        draft.rename(folder)
+    except OSError:
+        shutil.rmtree(draft)
+        if not folder.exists():
+            raise

@@ -1,0 +1,186 @@
+"""Signs that a principal is in the wrong hands. What it also did in the baseline is no sign."""
+
+import ipaddress
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import timedelta
+from functools import lru_cache
+
+from mcp_servers.changes.acts import gains_foothold, suspicious_act
+from mcp_servers.changes.history import History, within
+from mcp_servers.changes.records import Call
+from mcp_servers.changes.resources import MAX_AFFECTED, learn_names, resources
+from mcp_servers.evidence import Finding
+from mcp_servers.sources import Scope
+from mcp_servers.times import clock
+from mcp_servers.work import checkpoint
+
+BURST = 5
+BURST_PERIOD = timedelta(minutes=10)
+_PROBING_ACTIONS = 4
+"""A program that lost a permission repeats a call or two. A stranger tries many."""
+_CONTEXT_CALLS = 20
+
+
+def find_signs(history: History, scope: Scope) -> list[Finding]:
+    """The most damning first."""
+    names = learn_names(history.baseline + history.calls)
+    earlier = [call for call in history.calls if scope.since and call.time < scope.since]
+    usual, before = _by_principal(history.baseline), _by_principal(earlier)
+    signs: list[Finding] = []
+    for principal, calls in _by_principal(within(history.calls, scope)).items():
+        checkpoint()
+        normal = usual[principal]
+        strangers = list(_new_addresses(calls, normal + before[principal], names))
+        own = [*_root_use(calls, normal), *_acts(calls, normal, names), *_denials(calls, normal)]
+        # Each further kind of sign makes an innocent reading of the others less likely.
+        kinds = {sign.kind for sign in strangers + own if sign.role == "fault" and sign.strength >= 0.5}
+        doubt = 0.6 ** max(len(kinds) - 1, 0)
+        signs += [
+            replace(sign, strength=round(1 - (1 - sign.strength) * doubt, 3)) if sign.kind in kinds else sign
+            for sign in strangers + own
+        ]
+    return sorted(signs, key=lambda sign: (-sign.strength, sign.time))
+
+
+def _by_principal(calls: list[Call]) -> defaultdict[str, list[Call]]:
+    grouped: defaultdict[str, list[Call]] = defaultdict(list)
+    for call in calls:
+        grouped[call.principal].append(call)
+    return grouped
+
+
+def _root_use(calls: list[Call], normal: list[Call]) -> Iterator[Finding]:
+    habits = {(call.action, _network(call.address)) for call in normal}
+    used = [
+        call
+        for call in calls
+        if call.by_root
+        and not (call.by_aws or call.error or call.field("userIdentity", "invokedBy"))
+        and (call.action, _network(call.address)) not in habits
+    ]
+    if used:
+        no_mfa = any(call.field("additionalEventData", "MFAUsed") == "No" for call in used)
+        changed = any(call.writes and call.action != "ConsoleLogin" for call in used)
+        summary = f"The root account was used{' without MFA' * no_mfa} {_whence(used[0])}: {_actions(used)}."
+        yield _sign("root_used", summary, 0.75 if no_mfa or changed else 0.55, used)
+
+
+def _acts(calls: list[Call], normal: list[Call], names: dict[str, str]) -> Iterator[Finding]:
+    habits = {(act, resources(call, names)[0]) for call in normal if (act := suspicious_act(call))}
+    for call in calls:
+        if act := suspicious_act(call):
+            target = resources(call, names)[0]
+            if (act, target) not in habits:
+                habits.add((act, target))
+                summary = (
+                    f"{act.did.replace('{}', target or 'the account', 1)} ({call.action} {_whence(call)})."
+                )
+                yield _sign(act.kind, summary, act.strength, [call], affects=[target])
+
+
+def _denials(calls: list[Call], normal: list[Call]) -> Iterator[Finding]:
+    always_denied = {call.action for call in normal if call.denied}
+    denied = [call for call in calls if call.denied and call.action not in always_denied]
+    starts = (i for i, call in enumerate(denied[BURST - 1 :]) if call.time - denied[i].time <= BURST_PERIOD)
+    if (start := next(starts, None)) is None:
+        return
+    burst = denied[start:]
+    actions = {call.action for call in burst}
+    summary = f"A burst of {len(burst):,} calls was denied, starting {_whence(burst[0])}: {_actions(burst)}."
+    if len(actions) >= _PROBING_ACTIONS:
+        yield _sign("denial_burst", summary, 0.7, burst)
+    elif actions == {"ConsoleLogin"}:
+        guessed = {call.address for call in burst} & {
+            call.address
+            for call in calls
+            if call.action == "ConsoleLogin" and not call.error and call.time >= burst[BURST - 1].time
+        }
+        summary = f"{len(burst):,} console logins failed, starting {_whence(burst[0])}"
+        summary += ", and then one succeeded." if guessed else "."
+        yield _sign("denial_burst", summary, 0.8 if guessed else 0.45, burst)
+    else:
+        yield replace(_sign("denial_burst", summary, 0.5, burst), role="symptom")
+
+
+def _new_addresses(calls: list[Call], known: list[Call], names: dict[str, str]) -> Iterator[Finding]:
+    """Credentials that turn up on another network and at once do what they never did."""
+    habits = {call.action for call in known if not call.error}
+    homes: defaultdict[str, set[str | None]] = defaultdict(set)
+    for call in known:
+        homes[_credential(call)].add(_network(call.address))
+    visits: defaultdict[str, list[Call]] = defaultdict(list)
+    for call in calls:
+        network, home = _network(call.address), homes[_credential(call)]
+        if network and home and network not in home:
+            visits[network].append(call)
+        elif not call.by_aws:
+            home.add(network)
+            if not visits:
+                habits.add(call.action)
+    for visit in visits.values():
+        novel = [call for call in visit if call.action not in habits]
+        hostile = [call for call in novel if gains_foothold(call) or suspicious_act(call)]
+        refused = [call for call in novel if call.denied]
+        if not hostile and len({call.action for call in refused}) < _PROBING_ACTIONS:
+            continue
+        first = visit[0]
+        summary = (
+            f"{f'Access key {first.key}' if first.key else 'Its login'} was used from a new address, "
+            f"{first.address}, at {clock(first.time)}, then for {_actions(hostile or refused)}"
+            f"{f', with {len(refused):,} calls denied' * (len(refused) > 1)}; it may be leaked or stolen."
+        )
+        gained = [call for call in hostile if not call.error]
+        strength = 0.92 if len({call.action for call in gained}) > 1 else 0.8 if gained else 0.7
+        touched = (resources(call, names)[0] for call in visit if call.writes and not call.error)
+        yield _sign("new_address", summary, strength, visit, affects=touched)
+
+
+def _credential(call: Call) -> str:
+    """A role is used from anywhere, but each of its sessions stays put. A user's keys share a home."""
+    return call.key if call.field("userIdentity", "type") == "AssumedRole" else ""
+
+
+@lru_cache(maxsize=4096)
+def _network(address: str) -> str | None:
+    """Neighbouring addresses count as one, as behind a NAT pool. None inside a VPC or inside AWS."""
+    if address.startswith(("10.", "192.168.", *(f"172.{block}." for block in range(16, 32)))):
+        return None
+    try:
+        return str(ipaddress.ip_network((address, 48 if ":" in address else 24), strict=False))
+    except ValueError:
+        return None
+
+
+def _whence(call: Call) -> str:
+    return f"{f'from {call.address} ' if call.address else ''}at {clock(call.time)}"
+
+
+def _actions(calls: list[Call]) -> str:
+    actions = list(dict.fromkeys(call.action for call in calls))
+    return ", ".join(actions[:4]) + (f" and {len(actions) - 4:,} more" if actions[4:] else "")
+
+
+def _sign(
+    kind: str, summary: str, strength: float, calls: list[Call], affects: Iterable[str | None] = ()
+) -> Finding:
+    first = calls[0]
+    return Finding(
+        kind=kind,
+        summary=summary,
+        source=first.origin.artifact.source,
+        excerpt=first.excerpt(),
+        rerun=first.rerun(),
+        component=first.principal,
+        role="fault",
+        signal="security",
+        strength=strength,
+        time=first.time,
+        count=len(calls),
+        affects=tuple(dict.fromkeys(name for name in affects if name and name != first.principal))[
+            :MAX_AFFECTED
+        ],
+        line=first.origin.line,
+        after=tuple(call.excerpt() for call in calls[1 : _CONTEXT_CALLS + 1]),
+    )

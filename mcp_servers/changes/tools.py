@@ -1,0 +1,51 @@
+"""The changes and security server."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from mcp_servers.changes.compromise import find_signs
+from mcp_servers.changes.history import History, read_history, within
+from mcp_servers.changes.lookup import find_changes
+from mcp_servers.evidence import ToolResult, Window
+from mcp_servers.sources import Scope, Sources
+
+if TYPE_CHECKING:
+    from mcp_servers.serving import Tool
+
+
+def tools(sources: Sources) -> "list[Tool]":
+    def load(scope: Scope) -> tuple[History, ToolResult]:
+        history, fetched = sources.load(
+            "changes", scope, lambda found: read_history(found, sources.options.zone)
+        )
+        calls, notes = within(history.calls, scope), within(history.notes, scope)
+        times = [call.time for call in calls] + [note.time for note in notes]
+        counts = [f"{len(calls):,} CloudTrail records"] if history.calls else []
+        counts += [f"{len(notes):,} deploys and flag flips"] if history.notes else []
+        result = ToolResult(
+            read=(" and ".join(counts) or "0 changes") if history.files else "",
+            problems=tuple(history.problems),
+            span=Window(start=min(times), end=max(times)) if times else None,
+            compared=bool(history.baseline),
+        )
+        return history, fetched.annotate(result)
+
+    def lookup_changes(
+        since: datetime | None = None, until: datetime | None = None, onset: datetime | None = None
+    ) -> ToolResult:
+        """List AWS writes, deploys and flag flips, nearest the onset first: who, what and from where."""
+        scope = Scope(since, until)
+        history, result = load(scope)
+        findings, omitted = find_changes(history, scope, onset)
+        return replace(result, findings=tuple(findings), omitted=omitted)
+
+    def signs_of_compromise(
+        since: datetime | None = None, until: datetime | None = None, onset: datetime | None = None
+    ) -> ToolResult:
+        """Find root use, stopped audit trails, resources opened to the world, bursts of denials and stolen keys."""
+        scope = Scope(since, until)
+        history, result = load(scope)
+        return replace(result, findings=tuple(find_signs(history, scope)))
+
+    return [lookup_changes, signs_of_compromise]

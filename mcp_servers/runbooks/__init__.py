@@ -1,0 +1,1 @@
+"""Finds the runbook that fits a symptom, and its steps."""

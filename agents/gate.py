@@ -10,20 +10,13 @@ from typing import Any
 from agents import events
 from agents.ledger import Ledger
 from agents.report import Evidence
+from agents.settings import Limits
 from agents.stream import EventStream
 from agents.toolbox import Toolbox
 from mcp_servers.bounds import bounded, masked
 from mcp_servers.evidence import Problem, Reason, ToolResult
 
 _PROGRESS_EVERY = 0.25  # seconds: often enough to look live, seldom enough for a slow link
-
-
-@dataclass(frozen=True, kw_only=True)
-class Limits:
-    tool_seconds: float = 60
-    """How long a tool may go without answering or reporting progress."""
-    tool_calls: int = 100
-    """For each question or sweep."""
 
 
 @dataclass(frozen=True)

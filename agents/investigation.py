@@ -6,11 +6,13 @@ from collections.abc import AsyncIterator, Sequence
 from datetime import UTC, datetime
 
 from agents import session
+from agents.board import Board
 from agents.events import Answered, Asked, Confirmed, Event, Noted, Noticed, Settled, Started
-from agents.gate import Gate, Limits
+from agents.gate import Gate
 from agents.ledger import Ledger
 from agents.report import AgentInfo
 from agents.request import Request
+from agents.settings import EngineSettings, Limits
 from agents.specialists import on_duty
 from agents.steering import Steering, read_window
 from agents.stream import EventStream, new_id
@@ -27,11 +29,19 @@ class Investigation:
     """With `past`, it carries on from those events and repeats no finished query."""
 
     def __init__(
-        self, request: Request, sources: Sources, *, limits: Limits | None = None, past: Sequence[Event] = ()
+        self,
+        request: Request,
+        sources: Sources,
+        *,
+        settings: EngineSettings | None = None,
+        limits: Limits | None = None,
+        interactive: bool = False,
+        board: Board | None = None,
+        past: Sequence[Event] = (),
     ) -> None:
         self._request = masked(request)
         self._sources = sources
-        self._limits = limits or Limits()
+        self._limits = limits or (settings or EngineSettings()).limits
         self._specialists = on_duty(sources)
         self.stream = EventStream(past[0].investigation if past else new_id(), past)
         self._ledger = Ledger(self.stream, [specialist.id for specialist in self._specialists])

@@ -1,0 +1,62 @@
+"""sre-tui mcp"""
+
+from typing import Annotated
+
+import typer
+
+from sre_tui.options import SourceFlags, with_flag_groups
+
+_DEFAULT_PORT = 8000
+
+
+@with_flag_groups
+def mcp(
+    name: Annotated[str, typer.Argument(help="logs, metrics, runbooks, changes, traces or kubernetes.")],
+    *,
+    sources: SourceFlags,
+    env: Annotated[str | None, typer.Option(metavar="NAME", help="An environment from the settings.")] = None,
+    http: Annotated[bool, typer.Option("--http", help="Serve streamable HTTP instead of stdio.")] = False,
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, metavar="N", help=f"Implies --http. [default: {_DEFAULT_PORT}]"),
+    ] = None,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where HTTP listens.")] = "127.0.0.1",
+) -> None:
+    """Serve one specialist's tools to any MCP client."""
+    from mcp_servers.evidence import InputError
+    from mcp_servers.serving import create_server, load_tools
+    from sre_tui.launch import STDIN, open_evidence
+    from sre_tui.options import IncidentFlags
+    from sre_tui.plan import Plan
+
+    name = _server_named(name)
+    over_http = http or port is not None
+    if not over_http and STDIN in (sources.paths or ()):
+        raise InputError("--from - needs --http: over stdio, stdin belongs to the client.")
+    _, opened = open_evidence(Plan(sources=sources, incident=IncidentFlags(env=env)))
+    server = create_server(name, load_tools(name, opened))
+    if over_http:
+        from sre_tui.runtime.hosting import run_server
+
+        run_server(
+            server.streamable_http_app(host=host), host, _DEFAULT_PORT if port is None else port, "/mcp"
+        )
+    else:
+        server.run()
+
+
+def _server_named(name: str) -> str:
+    """A server goes by its own name, in the singular too, and by its specialist's id or title."""
+    from agents.specialists import SPECIALISTS
+    from mcp_servers.evidence import InputError
+    from mcp_servers.serving import SERVERS
+
+    wanted = name.lower().replace("-", "_")
+    for specialist in SPECIALISTS:
+        server = specialist.server
+        if wanted in (server, server.removesuffix("s"), specialist.id, specialist.title.lower()):
+            return server
+    raise InputError(f"No server is named {name!r}. There are: {', '.join(SERVERS)}.")
+
+
+COMMANDS = [mcp]

@@ -36,6 +36,9 @@ class Alert:
     collected_at: datetime | None = None
     component: str | None = None
     metric: str | None = None
+    threshold: float | None = None
+    fires_below: bool = False
+    """The metric breaches when it is under the threshold, not over it."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,10 +2,15 @@
 
 import re
 import warnings
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, tzinfo
+
+ALERT_LAG = 600
+"""Seconds by which trouble may precede its alert: alarms wait for a few bad samples."""
 
 _NUMBER = re.compile(r"\d{9,19}(\.\d+)?")
 _DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*([smhdw])")
+_NUMERIC_DATE = re.compile(r"\s*(\d\d?)([/.-])(\d\d?)\2\d\d")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d)?\s*([ap]m)?\s*(z|utc|[+-]\d\d:?\d\d)?", re.IGNORECASE)
 
@@ -50,6 +55,16 @@ def _parse_written(text: str, day_first: bool | None) -> datetime:
     if len(readings) > 1:
         raise ValueError(f"the date in {text[:40]!r} is ambiguous; write it as YYYY-MM-DD")
     return readings.pop()
+
+
+def is_day_first(dates: Iterable[str]) -> bool | None:
+    """Tell 01/02/2027 from the other dates of its file. None when all could be read both ways."""
+    for match in filter(None, map(_NUMERIC_DATE.match, dates)):
+        if int(match[1]) > 12 or match[2] == ".":  # only day-first countries write dots
+            return True
+        if int(match[3]) > 12:
+            return False
+    return None
 
 
 def parse_duration(text: str) -> timedelta:

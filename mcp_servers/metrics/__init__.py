@@ -1,0 +1,1 @@
+"""The metrics server: which series shifted, when and by how much."""

@@ -1,0 +1,181 @@
+"""Turns shifts into findings: the strongest one for each thing that is wrong with a component."""
+
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mcp_servers.evidence import Finding, Role, Trend
+from mcp_servers.metrics.aspects import (
+    CPU_THROTTLING,
+    HEADROOM,
+    OUTBOUND_LATENCY,
+    Aspect,
+    aspect_of,
+    is_about_host,
+    unit_of,
+)
+from mcp_servers.metrics.detector import Shift, find_shift, reference_for
+from mcp_servers.metrics.series import Floats, Series
+from mcp_servers.times import ALERT_LAG, clock, from_epoch, iso
+from mcp_servers.work import checkpoint
+
+_NOISE = 0.15
+_FULL = 80  # percent of a limit, where queues start to build
+_MISSED_SAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Reading:
+    series: Series
+    reference: Floats | None
+    shift: Shift | None
+
+
+def read(series: Series, baseline: Series | None, onset: float | None) -> Reading:
+    normal = baseline.values if baseline else None
+    reference = reference_for(series.times, series.values, normal, onset)
+    if reference is None:
+        return Reading(series, None, None)
+    shift = find_shift(
+        series.values, reference, aspect_of(series.metric), own_opening=reference is not normal
+    )
+    if shift and _is_exhausted(series, shift):
+        # Reaching a limit matters however busy the component was before.
+        shift = replace(shift, strength=max(shift.strength, min(0.95, shift.strength * 2)))
+    return Reading(series, reference, shift if shift and shift.strength >= _NOISE else None)
+
+
+def strongest(readings: Sequence[Reading], onset: float | None) -> list[Finding]:
+    host_share = Counter[str]()
+    for reading in readings:
+        host_share[reading.series.component] += 1 if is_about_host(reading.series.metric) else -1
+    best: dict[tuple[str, Aspect], tuple[Series, Shift]] = {}
+    for reading in readings:
+        series, shift = reading.series, reading.shift
+        # A host's figures, repeated under each workload on it, say nothing of that workload.
+        if shift and not (is_about_host(series.metric) and host_share[series.component] < 0):
+            key = series.component, aspect_of(series.metric)
+            if key not in best or _priority(series, shift) > _priority(*best[key]):
+                best[key] = series, shift
+    findings = [shifted(series, shift, onset) for series, shift in best.values()] + _stopped(readings)
+    return sorted(
+        findings, key=lambda f: (f.role == "context", f.signal in ("traffic", "other"), -f.strength)
+    )
+
+
+def shifted(series: Series, shift: Shift, onset: float | None) -> Finding:
+    aspect, unit = aspect_of(series.metric), _unit(series)
+    began, ended = series.times[shift.first], series.times[shift.last]
+    over = shift.last < len(series.values) - 2
+    span = f"{'from' if over else 'since'} {clock(from_epoch(began))}"
+    if over:
+        span += f" to {clock(from_epoch(ended))}"
+    move = f"{'rose' if shift.level > shift.normal else 'fell'} from {amount(shift.normal, unit)} to {amount(shift.level, unit)}"
+    exhausted = _is_exhausted(series, shift)
+    role: Role = "fault" if exhausted else "symptom"
+    if onset and over and series.times[shift.last + 1] < onset - ALERT_LAG:
+        role = "context"
+    lead = f"{aspect.name[0].upper()}{aspect.name[1:]}{' is at its limit' if exhausted and aspect is not CPU_THROTTLING else ''}"
+    return replace(
+        _about(series, shift.normal, shift.first),
+        kind="slow_calls" if aspect is OUTBOUND_LATENCY else "shift",
+        summary=f"{lead}: {series.metric} {move} {span}.",
+        role=role,
+        strength=round(shift.strength, 4),
+        time=from_epoch(began),
+    )
+
+
+def steady(reading: Reading) -> Finding:
+    series, unit = reading.series, _unit(reading.series)
+    normal = None if reading.reference is None else float(np.median(reading.reference))
+    spread = (
+        f"{series.metric} ran from {amount(series.values.min(), unit)} to {amount(series.values.max(), unit)}"
+    )
+    verdict = (
+        "with no normal period to compare"
+        if normal is None
+        else f"with no lasting shift from {amount(normal, unit)}"
+    )
+    return replace(_about(series, normal, len(series.values) - 1), summary=f"{spread}, {verdict}.")
+
+
+def amount(value: float, unit: str = "") -> str:
+    number = f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}".replace("1e+03", "1,000")
+    return number + (unit if unit in ("", "%", "/s") else f" {unit}")
+
+
+def _about(series: Series, normal: float | None, point: int) -> Finding:
+    shown = slice(max(0, point - 2), point + 3)
+    points = zip(series.times[shown], series.values[shown], strict=True)
+    return Finding(
+        kind="steady",
+        summary="",
+        component=series.component,
+        signal=aspect_of(series.metric).signal,
+        source=series.artifact.source,
+        excerpt=f"{series.name}: " + ", ".join(f"{iso(from_epoch(t))} {value:.6g}" for t, value in points),
+        rerun=series.artifact.rerun(series.label) if series.artifact.rerun else _rerun(series),
+        trend=Trend(
+            times=tuple(series.times.tolist()),
+            values=tuple(series.values.tolist()),
+            unit=_unit(series),
+            baseline=normal,
+        ),
+    )
+
+
+def _rerun(series: Series) -> str:
+    return shlex.join(["sre-tui", "series", "--from", series.artifact.source, "--", series.name])
+
+
+def _unit(series: Series) -> str:
+    return series.unit or unit_of(series.metric)
+
+
+def _is_exhausted(series: Series, shift: Shift) -> bool:
+    aspect = aspect_of(series.metric)
+    if aspect is CPU_THROTTLING:
+        return shift.level - shift.normal > 0.25  # throttled for a quarter of the time
+    if aspect is HEADROOM:
+        return "idle" not in series.metric.lower() and shift.level < shift.normal * (1 - _FULL / 100) / 2
+    return aspect.own_limit and _unit(series) == "%" and shift.level >= _FULL
+
+
+def _priority(series: Series, shift: Shift) -> tuple[bool, float]:
+    return _is_exhausted(series, shift), shift.strength
+
+
+def _stopped(readings: Sequence[Reading]) -> list[Finding]:
+    """Components that reported regularly and then not at all, while the rest of their source went on."""
+    latest: dict[str, Series] = {}
+    ends: defaultdict[str, float] = defaultdict(float)
+    for series in (reading.series for reading in readings):
+        ends[series.artifact.source] = max(ends[series.artifact.source], series.times[-1])
+        if series.component not in latest or series.times[-1] > latest[series.component].times[-1]:
+            latest[series.component] = series
+    findings = []
+    for series in latest.values():
+        checkpoint()
+        silent = ends[series.artifact.source] - series.times[-1]
+        if (
+            silent
+            and len(series.times) > _MISSED_SAMPLES
+            and silent > _MISSED_SAMPLES * np.diff(series.times).max()
+        ):
+            last = from_epoch(series.times[-1])
+            findings.append(
+                replace(
+                    _about(series, None, len(series.values) - 1),
+                    kind="stopped",
+                    summary=f"Stopped reporting metrics after {clock(last)}.",
+                    role="symptom",
+                    signal="silence",
+                    strength=0.7,
+                    time=last,
+                )
+            )
+    return findings

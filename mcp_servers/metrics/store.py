@@ -1,0 +1,74 @@
+"""Every series of an investigation, read once, in time order and without holes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import tzinfo
+
+import numpy as np
+
+from mcp_servers.evidence import Problem
+from mcp_servers.metrics.aspects import aspect_of, words_of
+from mcp_servers.metrics.documents import Document
+from mcp_servers.metrics.series import Series
+from mcp_servers.metrics.tables import Table
+from mcp_servers.sources import Artifact
+from mcp_servers.work import progress
+
+
+@dataclass(frozen=True)
+class MetricStore:
+    window: dict[str, Series]
+    baseline: dict[str, Series]
+    problems: tuple[Problem, ...]
+
+
+def read_metrics(artifacts: Sequence[Artifact], zone: tzinfo) -> MetricStore:
+    parts: dict[bool, defaultdict[str, list[Series]]] = {False: defaultdict(list), True: defaultdict(list)}
+    problems: list[Problem] = []
+    for done, artifact in enumerate(artifacts):
+        progress(done, len(artifacts), artifact.name)
+        try:
+            reader = (Document if ".json" in artifact.name.lower() or _opens_as_json(artifact) else Table)(
+                artifact, zone
+            )
+            for series in reader.series():
+                parts[artifact.baseline][series.name].append(series)
+        except Exception as error:
+            problems.append(artifact.problem(error))
+            continue
+        if reader.faults:
+            more = " and more" if reader.faults[1:] else ""
+            detail = f"Part of {artifact.source} was left out: {reader.faults[0]}{more}."
+            problems.append(Problem(reason="unreadable", detail=detail, fix="Repair it or export it again."))
+    window, baseline = (
+        {name: _joined(pieces) for name, pieces in parts[kind].items()} for kind in (False, True)
+    )
+    return MetricStore(window, baseline, tuple(problems))
+
+
+def _opens_as_json(artifact: Artifact) -> bool:
+    with artifact.open() as stream:
+        return stream.read(64).lstrip().startswith(b"{")
+
+
+def _joined(pieces: list[Series]) -> Series:
+    first = pieces[0]
+    times = np.concatenate([piece.times for piece in pieces]) if pieces[1:] else first.times
+    values = np.concatenate([piece.values for piece in pieces]) if pieces[1:] else first.values
+    known = np.isfinite(times + values)
+    if not known.all():
+        times, values = times[known], values[known]
+    if not (times[1:] > times[:-1]).all():
+        times, order = np.unique(times, return_index=True)
+        values = values[order]
+    if len(values) > 2 and _is_counter(first.metric):
+        # A running total only ever grows; its rate is what shifts. A fall is a restart.
+        rates = np.diff(values) / np.diff(times)
+        if (rates >= 0).mean() > 0.9:
+            return replace(first, times=times[1:][rates >= 0], values=rates[rates >= 0], unit="/s")
+    return Series(first.component, first.metric, times, values, first.artifact, first.label, first.unit)
+
+
+def _is_counter(metric: str) -> bool:
+    return words_of(metric.partition("{")[0]).endswith(" total") and aspect_of(metric).signal != "config"

@@ -1,0 +1,32 @@
+"""Reads call graphs: tables of caller, callee."""
+
+from collections.abc import Sequence
+
+from mcp_servers.evidence import Problem, SystemMap, ToolResult
+from mcp_servers.metrics.tables import find_separator, split_row
+from mcp_servers.sources import Artifact
+
+
+def read_call_graph(artifacts: Sequence[Artifact]) -> ToolResult:
+    calls: dict[tuple[str, str], None] = {}
+    problems: list[Problem] = []
+    for artifact in artifacts:
+        try:
+            calls |= dict.fromkeys(_calls(artifact))
+        except Exception as error:
+            problems.append(artifact.problem(error))
+    read = f"{len(calls):,} calls between components" if calls else ""
+    return ToolResult(read=read, problems=tuple(problems), system=SystemMap(calls=tuple(calls)))
+
+
+def _calls(artifact: Artifact) -> list[tuple[str, str]]:
+    lines = [line for line in artifact.text().splitlines() if line.strip()]
+    separator = find_separator(lines)
+    rows = [split_row(line, separator) for line in lines]
+    for place, row in enumerate(rows):
+        names = [cell.lower() for cell in row]
+        if "caller" in names and "callee" in names:
+            caller, callee = names.index("caller"), names.index("callee")
+            pairs = [(r[caller], r[callee]) for r in rows[place + 1 :] if len(r) > max(caller, callee)]
+            return [pair for pair in pairs if all(pair)]
+    raise ValueError("it has no header with caller and callee")

@@ -1,18 +1,101 @@
 """Shows a session on the screen or as plain output, and sets the exit code from its report."""
 
+import os
+import sys
 from collections.abc import Callable
+from pathlib import Path
 
 import typer
 
 from agents.session import Session
+from agents.state import State
+from mcp_servers.evidence import InputError, SourceError
+from mcp_servers.times import parse_duration
+from sre_tui.formats.outline import is_partial
+from sre_tui.journal import store
 from sre_tui.options import OutputFlags
 
+_SHORTEST_WATCH = 1.0  # seconds
 
-def present(open_session: Callable[[], Session], output: OutputFlags) -> None:
-    from sre_tui.headless import run_headless
 
-    state = run_headless(open_session(), output.format or "text")
+def chosen_format(output: OutputFlags) -> str:
+    on_terminal = sys.stdout.isatty() and sys.stderr.isatty() and _has_keyboard()
+    if output.format == "tui" and not on_terminal:
+        raise InputError("--format tui needs a terminal. Over SSH, use ssh -t.")
+    capable = on_terminal and os.environ.get("TERM", "") not in ("", "dumb", "unknown")
+    return output.format or ("tui" if capable else "text")
+
+
+def _has_keyboard() -> bool:
+    """With evidence piped in, the keys come from the controlling terminal."""
+    try:
+        os.close(os.open("/dev/tty", os.O_RDONLY))
+    except OSError:
+        return sys.stdin.isatty()
+    return True
+
+
+def watch_seconds(every: str | None) -> float | None:
+    if every is None:
+        return None
+    try:
+        seconds = parse_duration(every).total_seconds()
+    except ValueError as error:
+        raise InputError(f"--watch: {error}.") from None
+    if seconds < _SHORTEST_WATCH:
+        raise InputError(f"--watch must be at least {_SHORTEST_WATCH:g}s.")
+    return seconds
+
+
+def present(
+    open_session: Callable[[bool], Session], output: OutputFlags, *, past: int = 0, watching: bool = False
+) -> None:
+    """`open_session` is told whether somebody is there to answer. `past` events are known to come first."""
+    form = chosen_format(output)
+    if form == "tui":
+        from sre_tui.tui.run import run_tui
+
+        state = run_tui(lambda: open_session(True), output)
+        leave_summary(state)
+    else:
+        from sre_tui.headless import run_headless
+
+        state = run_headless(open_session(False), form, past=past, watching=watching)
+        if not state.settled:
+            _offer_resume(state)
+    conclude(state, output)
+
+
+def leave_summary(state: State) -> None:
+    """The screen is gone when the app ends, so the answer goes to the scrollback."""
+    from sre_tui.formats.as_text import summary
+
+    if state.diagnosis:
+        print(summary(state), end="\n\n", flush=True)
+    _offer_resume(state)
+
+
+def _offer_resume(state: State) -> None:
+    if state.id and store.exists(state.id):
+        print(f"Pick it up again with: sre-tui resume {state.id}", file=sys.stderr)
+
+
+def conclude(state: State, output: OutputFlags) -> None:
+    for name, text in state.artifacts.items():
+        _save(store.artifacts_of(state.id) / Path(name).name, text)
     if state.diagnosis is None:
+        if failure := next((gap for gap in state.gaps if gap.agent == "orchestrator"), None):
+            raise SourceError(failure.reason, failure.detail, failure.fix)
         raise typer.Exit(1)
-    if output.strict and state.partial:
+    if output.strict and is_partial(state):
         raise typer.Exit(3)
+
+
+def _save(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        print(f"sre-tui: {path} was not saved: {error.strerror}.", file=sys.stderr)
+    else:
+        print(f"Saved {path}", file=sys.stderr)

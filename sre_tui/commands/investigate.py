@@ -6,6 +6,11 @@ import typer
 
 from sre_tui.options import EngineFlags, IncidentFlags, OutputFlags, SourceFlags, with_flag_groups
 
+Watch = Annotated[
+    str | None,
+    typer.Option(metavar="EVERY", help="Sweep again this often, such as 30s, and say what changed."),
+]
+
 
 @with_flag_groups
 def investigate(
@@ -13,16 +18,20 @@ def investigate(
     *,
     sources: SourceFlags,
     incident: IncidentFlags,
+    watch: Watch = None,
     engine: EngineFlags,
     output: OutputFlags,
 ) -> None:
     """Find the cause of an incident in files or live sources."""
-    from sre_tui.launch import open_investigation
-    from sre_tui.plan import Plan
-    from sre_tui.present import present
+    from functools import partial
 
+    from sre_tui.plan import Plan
+    from sre_tui.present import present, watch_seconds
+    from sre_tui.sessions import open_session
+
+    every = watch_seconds(watch)
     plan = Plan(question=question, sources=sources, incident=incident, engine=engine)
-    present(lambda: open_investigation(plan), output)
+    present(partial(open_session, plan, watch=every), output, watching=bool(every))
 
 
 COMMANDS = [investigate]

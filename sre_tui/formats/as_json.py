@@ -6,6 +6,7 @@ from typing import Any
 
 from agents.state import State
 from mcp_servers.times import iso
+from sre_tui.formats.outline import is_partial, open_gaps
 
 SCHEMA = 1
 
@@ -22,12 +23,14 @@ def report(state: State) -> dict[str, Any]:
         "id": state.id,
         "title": state.title,
         "status": diagnosis.status if diagnosis else "inconclusive",
-        "partial": state.partial,
+        "partial": is_partial(state),
         "note": diagnosis.note if diagnosis else "",
         "window": {"start": window and iso(window.start), "end": window and iso(window.end)},
         "causes": [asdict(cause) for cause in diagnosis.causes] if diagnosis else [],
+        "by": diagnosis.by if diagnosis else "sweep",
+        "overruled": diagnosis and diagnosis.overruled,
         "unverified": [asdict(claim) for claim in state.unverified],
-        "gaps": [asdict(gap) for gap in state.gaps],
+        "gaps": [asdict(gap) for gap in open_gaps(state)],
         "runbooks": [
             {
                 "title": runbook.title,
@@ -54,5 +57,11 @@ def report(state: State) -> dict[str, Any]:
             }
             for entry in sorted(state.evidence.values(), key=lambda entry: int(entry.id[1:]))
         ],
+        "analysis": [asdict(turn) for turn in state.conversation],
+        "notices": [{"topic": notice.topic, "text": notice.text} for notice in state.notices],
+        "confirmed": state.confirmed and {"component": state.confirmed.component, "fix": state.confirmed.fix},
+        "artifacts": state.artifacts,
+        "place": state.started.place if state.started else "",
+        "sources": state.started.sources if state.started else (),
         "usage": asdict(state.usage),
     }

@@ -1,0 +1,1 @@
+"""Runs labelled cases through the engine and tabulates their scores."""

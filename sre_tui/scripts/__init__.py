@@ -1,0 +1,1 @@
+"""Scripts that drive a scenario or a recording: game days, demos and regression tests."""

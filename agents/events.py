@@ -9,6 +9,8 @@ from mcp_servers.evidence import Alert, ToolResult, Window
 
 VERSION = 1
 
+Topic = Literal["info", "warning", "seen_before", "recovered", "worse"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Started:
@@ -192,7 +194,17 @@ class Noticed:
 
     type: Literal["noticed"] = "noticed"
     text: str
-    topic: Literal["info", "warning", "seen_before", "recovered", "worse"] = "info"
+    topic: Topic = "info"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Saved:
+    """An agent's artifact. The engine may be remote, so the program on the user's side writes the file."""
+
+    type: Literal["saved"] = "saved"
+    agent: str
+    name: str
+    text: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -226,6 +238,7 @@ Body = (
     | Noted
     | Confirmed
     | Noticed
+    | Saved
     | Settled
 )
 

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from agents.events import Event
+from agents.events import Event, Topic
 from agents.state import State
 
 
@@ -49,6 +49,15 @@ class Confirm:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Notify:
+    """Put a notice in the stream, for wrappers that cannot number events themselves."""
+
+    type: Literal["notify"] = "notify"
+    text: str
+    topic: Topic = "info"
+
+
+@dataclass(frozen=True, kw_only=True)
 class Play:
     """Controls a recording; other sessions ignore it. After a seek backwards, events start again from 1."""
 
@@ -58,7 +67,7 @@ class Play:
     """How far to seek, backwards when negative."""
 
 
-Command = Ask | Steer | Approve | Cancel | Note | Confirm | Play
+Command = Ask | Steer | Approve | Cancel | Note | Confirm | Notify | Play
 
 
 class Session(Protocol):

@@ -30,6 +30,7 @@ class State:
     unverified: list[Unverified] = field(default_factory=list)
     conversation: list[events.Asked | events.Answered] = field(default_factory=list)
     notices: list[events.Noticed] = field(default_factory=list)
+    artifacts: dict[str, str] = field(default_factory=dict)
     confirmed: events.Confirmed | None = None
     usage: Usage = field(default_factory=Usage)
     settled: bool = False
@@ -76,6 +77,8 @@ class State:
                 self.confirmed = body
             case events.Noticed():
                 self.notices.append(body)
+            case events.Saved():
+                self.artifacts[body.name] = body.text
             case events.Settled():
                 self.usage.seconds, self.settled = body.seconds, True
 

@@ -93,6 +93,8 @@ class Finding:
     """How far from normal, from 0 to 1. Above 0.5 an engineer would not call it noise."""
     time: datetime | None = None
     """When it began."""
+    ended: datetime | None = None
+    """When it was last seen, if it has clearly stopped."""
     count: int | None = None
     blames: tuple[str, ...] = ()
     """Hosts or components that the evidence names as what failed it."""
@@ -139,7 +141,8 @@ class ToolResult:
 
     def __post_init__(self) -> None:
         # Derived, so that no tool can pass off a failed query as "nothing found".
-        failed = any(problem.reason != "no_data" for problem in self.problems)
+        reasons = {problem.reason for problem in self.problems} - {"no_data"}
+        failed = reasons - {"not_configured"} if self.read else reasons
         object.__setattr__(self, "outcome", "data" if self.findings else "failed" if failed else "no_data")
 
 

@@ -7,7 +7,7 @@ import shutil
 import stat
 import tempfile
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, get_args
 
@@ -20,6 +20,11 @@ _PIPED_IN_MEMORY = 32 * 2**20
 _KINDS: tuple[Kind, ...] = get_args(Kind)
 _FOLDERS = {kind: kind for kind in _KINDS if kind != "topology"}
 _PAPERWORK = re.compile(r"(?i)(readme|licen[cs]e|notice|changelog)(\.\w+)?|thumbs\.db|desktop\.ini")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _SavedGap(Problem):
+    kind: Kind
 
 
 class Files:
@@ -89,6 +94,10 @@ class Files:
         piped = Artifact(kind="logs", name=name, source=source, content=content, baseline=baseline)
         self._classify(replace(piped, rerun=replace(piped, source="-").command), None, named=True)
 
+    def add_lost(self, source: str, kind: Kind | None) -> None:
+        """Evidence that a resumed investigation once had."""
+        self._fail(kind, "unreadable", f"{source} is no longer there.", "Start a new investigation with it.")
+
     def _has_under(self, path: Path) -> bool:
         return any(isinstance(a.content, Path) and a.content.is_relative_to(path) for a in self.artifacts)
 
@@ -101,9 +110,23 @@ class Files:
             if parts == ["alert.json"]:
                 if not (in_baseline or baseline):
                     self.alert = path
+            elif parts == ["gaps.json"]:
+                self._add_gaps(path)
             elif not _PAPERWORK.fullmatch(parts[-1]):
                 folder = _FOLDERS.get(parts[0]) if len(parts) > 1 else None  # type: ignore[call-overload]
                 self._add_file(path, kind or folder, baseline or in_baseline, named=False, root=root)
+
+    def _add_gaps(self, path: Path) -> None:
+        """A capture lists the queries that failed, so that it is as partial as the live run was."""
+        from pydantic import TypeAdapter
+
+        try:
+            gaps = TypeAdapter(list[_SavedGap]).validate_json(path.read_bytes())
+        except (OSError, ValueError):
+            return self._fail(None, "unreadable", f"{path} is not a list of gaps.", "Repair or remove it.")
+        for gap in gaps:
+            self._fail(gap.kind, gap.reason, gap.detail, gap.fix)
+        return None
 
     def _walk(self, folder: Path, boundary: Path, kind: Kind | None) -> Iterator[Path]:
         try:

@@ -2,50 +2,198 @@
 
 import sys
 from collections.abc import Sequence
-from datetime import UTC, datetime, tzinfo
+from dataclasses import dataclass, fields, replace
+from datetime import datetime, timedelta
 from pathlib import Path
+from typing import IO, TYPE_CHECKING
 
-from agents.events import Event
-from agents.investigation import Investigation
+from agents.events import Event, Started
 from agents.request import Request
+from agents.session import Session
+from agents.settings import NO_MODEL
 from mcp_servers.alerts import parse_alert
-from mcp_servers.evidence import Alert, InputError, Problem, SourceError
+from mcp_servers.evidence import Alert, InputError, SourceError
 from mcp_servers.files import Files
-from mcp_servers.sources import Sources
-from mcp_servers.times import parse_moment
+from mcp_servers.sources import Kind, ReadingOptions, Source, Sources
+from mcp_servers.times import iso, parse_moment
+from scenarios.faults import Fault, Faulty
 from sre_tui.plan import Plan
+from sre_tui.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from agents.board import Board
+    from agents.investigation import Investigation
 
 STDIN = Path("-")
+_LIVE_WINDOW = timedelta(minutes=30)
+_LEAD = timedelta(minutes=15)  # enough calm before an alert to see what changed
 
 
-def open_evidence(plan: Plan) -> tuple[Request, Sources]:
-    files = Files()
-    for path in plan.sources.paths or ():
-        files.add_stream(sys.stdin.buffer) if path == STDIN else files.add(path)
-    for path in plan.sources.runbooks or ():
-        files.add(path, "runbooks")
-    for path in plan.sources.baseline or ():
-        files.add(path, baseline=True)
-    alert: Alert | None = None
-    problems: tuple[Problem, ...] = ()
-    if alert_path := plan.incident.alert or files.alert:
-        try:
-            alert = parse_alert(alert_path.read_bytes(), str(alert_path), UTC)
-        except SourceError as error:
-            problems = (error.problem,)
-    since, until = (_moment(text, UTC) for text in (plan.incident.since, plan.incident.until))
-    return Request(question=plan.question, alert=alert, since=since, until=until, problems=problems), Sources(
-        [files]
+def open_session(
+    plan: Plan,
+    past: Sequence[Event] = (),
+    *,
+    faults: dict[Kind, Fault] | None = None,
+    interactive: bool = False,
+) -> Session:
+    """In this process or on a runtime, as the plan and the settings say."""
+    settings = load_settings(plan)
+    if not settings.runtime.target:
+        return open_investigation(plan, past, faults=faults, interactive=interactive)
+    from sre_tui.runtime.client import open_remote
+
+    _refuse_local_flags(plan)
+    remote = replace(plan, engine=replace(plan.engine, runtime=settings.runtime.target))
+    return open_remote(remote, settings.runtime, past=past, interactive=interactive)
+
+
+def open_investigation(
+    plan: Plan,
+    past: Sequence[Event] = (),
+    *,
+    alert: Alert | None = None,
+    faults: dict[Kind, Fault] | None = None,
+    board: "Board | None" = None,
+    interactive: bool = False,
+) -> "Investigation":
+    settings = load_settings(plan)
+    started = past[0].body if past and isinstance(past[0].body, Started) else None
+    request, sources = _Opener(plan, settings, started).open(alert, faults)
+    if not (sources.sources or settings.servers or settings.model.name != NO_MODEL or past):
+        raise InputError("Name some evidence: --from PATH, --aws, --prometheus URL, --kube or --env NAME.")
+    from agents.investigation import Investigation
+
+    return Investigation(
+        request, sources, settings=settings.engine, interactive=interactive, board=board, past=past
     )
 
 
-def open_investigation(plan: Plan, past: Sequence[Event] = ()) -> Investigation:
-    request, sources = open_evidence(plan)
-    return Investigation(request, sources, past=past)
+def open_evidence(plan: Plan) -> tuple[Request, Sources]:
+    return _Opener(plan, load_settings(plan), None).open(None, None)
 
 
-def _moment(text: str | None, zone: tzinfo) -> datetime | None:
+@dataclass
+class _Opener:
+    plan: Plan
+    settings: Settings
+    resumed: Started | None
+    """A resumed investigation keeps its alert and window, and outlives its files."""
+
+    def open(self, alert: Alert | None, faults: dict[Kind, Fault] | None) -> tuple[Request, Sources]:
+        settings, files = self.settings, Files()
+        options = ReadingOptions(zone=settings.timezone, log_formats=settings.log_formats)
+        request = Request(question=self.plan.question, place=settings.env, **self._window())  # type: ignore[arg-type]
+        if self.plan.scenario:
+            from scenarios import catalog
+
+            scenario = catalog.load(self.plan.scenario)
+            files.add(scenario.folder)
+            faults = dict(scenario.faults) if faults is None else faults
+            request = replace(request, sources=(f"scenario {scenario.name}",))
+        else:
+            request = replace(request, sources=self._add_files(files))
+        request = self._with_alert(request, alert, files)
+        sources: list[Source] = [files] if request.sources else []
+        if not self.plan.scenario:
+            request = self._add_live(request, sources)
+        return request, Sources(sources if faults is None else [Faulty(s, faults) for s in sources], options)
+
+    def _window(self) -> dict[str, datetime | None]:
+        window: dict[str, datetime | None] = {}
+        for name in ("since", "until"):
+            text = getattr(self.plan.incident, name)
+            try:
+                window[name] = (
+                    parse_moment(text, self.plan.asked_at, self.settings.timezone) if text else None
+                )
+            except ValueError as error:
+                raise InputError(f"--{name}: {error}.") from None
+        since, until = window.values()
+        if since and until and since >= until:
+            raise InputError(f"--since {iso(since)} is not before --until {iso(until)}.")
+        return window
+
+    def _add_files(self, files: Files) -> tuple[str, ...]:
+        settings = self.settings
+        named: list[tuple[Path, Kind | None, bool]] = [(path, None, False) for path in settings.paths]
+        named += [(path, "runbooks", False) for path in settings.runbooks]
+        named += [(path, None, True) for path in settings.baseline]
+        if [*(path for path, _, _ in named), self.plan.incident.alert].count(STDIN) > 1:
+            raise InputError("Only one flag can read - (stdin).")
+        for path, kind, baseline in named:
+            if self.resumed and (path == STDIN or not path.exists()):
+                files.add_lost("The piped input" if path == STDIN else str(path), kind)
+            elif path == STDIN:
+                files.add_stream(_piped(), baseline=baseline)
+            else:
+                files.add(path, kind, baseline)
+        return tuple("stdin" if path == STDIN else str(path) for path, _, _ in named)
+
+    def _with_alert(self, request: Request, alert: Alert | None, files: Files) -> Request:
+        path = self.plan.incident.alert or files.alert
+        if self.resumed or alert or not path:
+            return replace(request, alert=self.resumed.alert if self.resumed else alert)
+        try:
+            return replace(request, alert=read_alert(path, self.settings))
+        except SourceError as error:
+            return replace(request, problems=(error.problem,))
+
+    def _add_live(self, request: Request, sources: list[Source]) -> Request:
+        settings = self.settings
+        if not settings.live:
+            if settings.aws.runbook_table or settings.aws.knowledge_bases:
+                from mcp_servers.aws.runbooks import runbook_source
+
+                sources.append(runbook_source(settings.aws))
+            return request
+        request = replace(request, follows_clock=request.until is None)
+        if self.resumed and self.resumed.window:
+            request = replace(request, since=self.resumed.window.start, until=self.resumed.window.end)
+        if "aws" in settings.live:
+            request = self._add_aws(request, sources)
+        until = request.until or self.plan.asked_at
+        alerted = request.alert and request.alert.started_at
+        since = request.since or min(until - _LIVE_WINDOW, (alerted or until) - _LEAD)
+        return replace(request, since=since, until=until)
+
+    def _add_aws(self, request: Request, sources: list[Source]) -> Request:
+        from mcp_servers.aws.discovery import discover
+
+        found = discover(
+            self.settings.aws,
+            question=request.question,
+            alert=request.alert,
+            since=request.since,
+            until=request.until,
+        )
+        sources.append(found.source)
+        return replace(
+            request,
+            alert=found.alert,
+            since=found.window.start,
+            until=found.window.end,
+            place=f"{request.place} {found.place}".strip(),
+            sources=request.sources + found.chosen,
+        )
+
+
+def read_alert(path: Path, settings: Settings) -> Alert:
     try:
-        return parse_moment(text, datetime.now(UTC), zone) if text else None
-    except ValueError as error:
-        raise InputError(str(error)) from None
+        data = _piped().read() if path == STDIN else path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None
+    return parse_alert(data, "stdin" if path == STDIN else str(path), settings.timezone)
+
+
+def _piped() -> IO[bytes]:
+    if sys.stdin.isatty():
+        print("Reading stdin. Paste the text, then press Ctrl+D.", file=sys.stderr)
+    return sys.stdin.buffer
+
+
+def _refuse_local_flags(plan: Plan) -> None:
+    given = [f.name for f in fields(plan.sources) if getattr(plan.sources, f.name) and f.name != "zone"]
+    given += ["model"] if plan.engine.model else []
+    if given:
+        flags = ", ".join("--from" if name == "paths" else f"--{name.replace('_', '-')}" for name in given)
+        raise InputError(f"{flags} cannot be used with --runtime: a runtime has its own sources and model.")

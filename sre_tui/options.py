@@ -47,6 +47,15 @@ class SourceFlags:
         ),
     ] = None
 
+    @property
+    def live(self) -> set[str]:
+        named = {
+            "aws": self.aws or self.log_group,
+            "prometheus": self.prometheus,
+            "kube": self.kube or self.namespace,
+        }
+        return {source for source, flag in named.items() if flag}
+
 
 @dataclass(frozen=True, kw_only=True)
 class IncidentFlags:

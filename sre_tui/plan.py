@@ -1,6 +1,7 @@
 """What the user asked for, before anything is opened. The journal keeps it, to reopen the sources."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from sre_tui.options import EngineFlags, IncidentFlags, SourceFlags
 
@@ -12,3 +13,9 @@ class Plan:
     sources: SourceFlags = field(default_factory=SourceFlags)
     incident: IncidentFlags = field(default_factory=IncidentFlags)
     engine: EngineFlags = field(default_factory=EngineFlags)
+    asked_at: datetime = field(default_factory=lambda: datetime.now(UTC))
+    """What "now" and "30m" are counted from."""
+
+    @property
+    def names_evidence(self) -> bool:
+        return bool(self.sources.paths or self.sources.live)

@@ -26,6 +26,7 @@ _OUTBOUND = "client|outbound|outgoing|upstream|downstream|dependency"
 
 CPU_THROTTLING = Aspect("CPU throttling", "saturation", "up", r"cfs|cpu.* throttl\w*", own_limit=True)
 AVAILABILITY = Aspect("availability", "errors", "down", r"availab\w*|success\w*|uptime|up|healthy|ready")
+LATENCY = Aspect("latency", "latency", "up", _TIME)
 OUTBOUND_LATENCY = Aspect("latency of its outgoing calls", "latency", "up", rf"({_OUTBOUND}).* ({_TIME})")
 HEADROOM = Aspect(
     "headroom", "saturation", "down",
@@ -54,7 +55,7 @@ _ASPECTS = (
     AVAILABILITY,
     Aspect("cache hits", "other", "down", r"hits?"),
     OUTBOUND_LATENCY,
-    Aspect("latency", "latency", "up", _TIME),
+    LATENCY,
     Aspect("CPU", "saturation", "up", r"cpu\w*", own_limit=True),
     Aspect("memory", "saturation", "up", r"mem|memory|heap|rss|swap|gc", own_limit=True),
     Aspect("backlog", "saturation", "up", r"queue\w*|backlog|lag|pending|wait\w*|depth|age|visible"),

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mcp_servers.evidence import Finding, Role, Trend
+from mcp_servers.evidence import Finding, Trend
 from mcp_servers.metrics.aspects import (
     CPU_THROTTLING,
     HEADROOM,
@@ -19,10 +19,10 @@ from mcp_servers.metrics.aspects import (
 )
 from mcp_servers.metrics.detector import Shift, find_shift, reference_for
 from mcp_servers.metrics.series import Floats, Series
-from mcp_servers.times import ALERT_LAG, clock, from_epoch, iso
+from mcp_servers.times import clock, from_epoch, iso
 from mcp_servers.work import checkpoint
 
-_NOISE = 0.15
+NOISE = 0.15
 _FULL = 80  # percent of a limit, where queues start to build
 _MISSED_SAMPLES = 5
 
@@ -45,10 +45,10 @@ def read(series: Series, baseline: Series | None, onset: float | None) -> Readin
     if shift and _is_exhausted(series, shift):
         # Reaching a limit matters however busy the component was before.
         shift = replace(shift, strength=max(shift.strength, min(0.95, shift.strength * 2)))
-    return Reading(series, reference, shift if shift and shift.strength >= _NOISE else None)
+    return Reading(series, reference, shift if shift and shift.strength >= NOISE else None)
 
 
-def strongest(readings: Sequence[Reading], onset: float | None) -> list[Finding]:
+def strongest(readings: Sequence[Reading]) -> list[Finding]:
     host_share = Counter[str]()
     for reading in readings:
         host_share[reading.series.component] += 1 if is_about_host(reading.series.metric) else -1
@@ -60,32 +60,30 @@ def strongest(readings: Sequence[Reading], onset: float | None) -> list[Finding]
             key = series.component, aspect_of(series.metric)
             if key not in best or _priority(series, shift) > _priority(*best[key]):
                 best[key] = series, shift
-    findings = [shifted(series, shift, onset) for series, shift in best.values()] + _stopped(readings)
-    return sorted(
-        findings, key=lambda f: (f.role == "context", f.signal in ("traffic", "other"), -f.strength)
-    )
+    findings = [shifted(series, shift) for series, shift in best.values()] + _stopped(readings)
+    return sorted(findings, key=lambda f: (f.signal in ("traffic", "other"), -f.strength))
 
 
-def shifted(series: Series, shift: Shift, onset: float | None) -> Finding:
+def shifted(series: Series, shift: Shift) -> Finding:
     aspect, unit = aspect_of(series.metric), _unit(series)
     began, ended = series.times[shift.first], series.times[shift.last]
     over = shift.last < len(series.values) - 2
-    span = f"{'from' if over else 'since'} {clock(from_epoch(began))}"
+    span = f"since {clock(from_epoch(began))}"
     if over:
-        span += f" to {clock(from_epoch(ended))}"
+        span = f"at {clock(from_epoch(began))}" + (
+            f", until {clock(from_epoch(ended))}" if ended > began else ", briefly"
+        )
     move = f"{'rose' if shift.level > shift.normal else 'fell'} from {amount(shift.normal, unit)} to {amount(shift.level, unit)}"
     exhausted = _is_exhausted(series, shift)
-    role: Role = "fault" if exhausted else "symptom"
-    if onset and over and series.times[shift.last + 1] < onset - ALERT_LAG:
-        role = "context"
     lead = f"{aspect.name[0].upper()}{aspect.name[1:]}{' is at its limit' if exhausted and aspect is not CPU_THROTTLING else ''}"
     return replace(
         _about(series, shift.normal, shift.first),
         kind="slow_calls" if aspect is OUTBOUND_LATENCY else "shift",
         summary=f"{lead}: {series.metric} {move} {span}.",
-        role=role,
+        role="fault" if exhausted else "symptom",
         strength=round(shift.strength, 4),
         time=from_epoch(began),
+        ended=from_epoch(series.times[shift.last + 1]) if over else None,
     )
 
 

@@ -45,7 +45,7 @@ def tools(sources: Sources) -> list[Tool]:
             if done % 256 == 0:
                 progress(done, len(inside), "comparing series")
             readings.append(findings.read(series, baseline_of(store, series), alerted))
-        found = findings.strongest(readings, alerted)
+        found = findings.strongest(readings)
         result = ToolResult(
             read=f"{len(inside):,} series",
             findings=tuple(found[:MAX_FINDINGS]),
@@ -77,9 +77,7 @@ def tools(sources: Sources) -> list[Tool]:
             return fetched.annotate(ToolResult(read=read, problems=store.problems))
         alerted = onset.timestamp() if onset else None
         readings = [findings.read(one, baseline_of(store, one), alerted) for one in chosen[:MAX_FINDINGS]]
-        found = [
-            findings.shifted(r.series, r.shift, alerted) if r.shift else findings.steady(r) for r in readings
-        ]
+        found = [findings.shifted(r.series, r.shift) if r.shift else findings.steady(r) for r in readings]
         compared = all(reading.reference is not None for reading in readings)
         return fetched.annotate(
             ToolResult(

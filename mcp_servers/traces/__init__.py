@@ -1,0 +1,1 @@
+"""The traces server: where time is lost and where errors start."""

@@ -1,0 +1,214 @@
+"""Learns what each shape of line means from one example, and remembers it."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
+from itertools import repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from mcp_servers.logs.families import Families
+from mcp_servers.logs.formats import Format
+from mcp_servers.logs.limits import MAX_PATTERNS
+from mcp_servers.logs.names import workload
+from mcp_servers.logs.records import Record, parse
+from mcp_servers.logs.shapes import Ints, Line, Shaped
+from mcp_servers.logs.stamps import Layout, layout_of
+from mcp_servers.logs.templates import generalise
+from mcp_servers.logs.wording import Part, Severity
+
+_REMEMBERED_BYTES = 24 * 2**20
+_ENTRY_BYTES = 120
+_KEYED = ("status", "level", "priority", "service", "program", "module", "site")
+"""Fields whose digits matter, so that lines of one shape can still differ in them."""
+_KEY_SLOTS = 5
+_MILLIS = {"seconds": 1000.0, "millis": 1.0, "micros": 0.001}
+_HOST_PROGRAMS = ("kernel", "systemd")
+_CLOCK = re.compile(r"\d:\d\d:\d\d")
+
+READING = np.dtype(
+    [
+        ("pattern", np.int64),
+        ("layout", np.int64),
+        ("time_slot", np.int64),
+        ("weight_slot", np.int64),
+        ("latency_slot", np.int64),
+        ("latency_decimals", np.bool_),
+        ("latency_unit", np.float64),
+        ("key_slots", np.int64, _KEY_SLOTS),
+    ]
+)
+"""How to read the lines of a shape. A slot of -1 means that they have no such field."""
+NO_TIME, UNREADABLE_TIME = -1, -2
+
+
+class Pattern(NamedTuple):
+    """What lines have in common, values aside."""
+
+    text: str
+    severity: Severity = Severity.NORMAL
+    part: Part = Part.HEAD
+    status: int = 0
+    """200 stands for any HTTP status under 400."""
+    service: str = ""
+    module: str = ""
+    """Names the component only in a file whose name does not."""
+    host: str = ""
+    site: str = ""
+    """The line of code that wrote it, which tells twin messages apart."""
+    limit: str = ""
+    """The limit that kept these lines from being read in full."""
+
+
+_OVERFLOW = Pattern("(other lines)", limit="patterns")
+
+
+class Catalog:
+    def __init__(self, formats: Sequence[Format]) -> None:
+        self._formats = formats
+        self.patterns: list[Pattern] = []
+        self.layouts: list[Layout] = []
+        self._pattern_ids: dict[Pattern, int] = {}
+        self._layout_ids: dict[Layout, int] = {}
+        self._forget()
+
+    def _forget(self) -> None:
+        self.readings = np.zeros(256, READING)
+        self.readings[0] = (self._pattern_id(_OVERFLOW), NO_TIME, -1, -1, -1, False, 0, [-1] * _KEY_SLOTS)
+        self._varying: list[Collection[str]] = [()]
+        self._shapes: dict[bytes, int] = {}
+        self._variants: dict[int, int] = {}
+        self._families = Families()
+        self._remembered = 0
+
+    def identify(self, text: Shaped) -> tuple[Ints, Ints]:
+        """For each line, its row in `readings` and its index in `patterns`."""
+        if self._remembered > _REMEMBERED_BYTES:
+            self._forget()
+        rows = np.fromiter(map(self._shapes.get, text.shapes, repeat(-1)), np.int64, len(text.shapes))
+        if unknown := np.flatnonzero(rows < 0).tolist():
+            rows[unknown] = [self._row(text, index) for index in unknown]
+        return rows, self._tell_variants_apart(text, rows)
+
+    def _row(self, text: Shaped, index: int) -> int:
+        shape = text.shapes[index]
+        if (row := self._shapes.get(shape)) is not None:
+            return row
+        key, varying = self._families.reduce(shape)
+        if (row := self._shapes.get(key)) is None:
+            if self._is_full_for(shape):
+                return 0
+            line = text.line(index)
+            record = parse(line.raw, self._formats)
+            row = self._shapes[key] = self._learn(line, record, varying)
+            self._remembered += 2 * len(key) + 3 * _ENTRY_BYTES
+            if not varying:
+                self._families.note(shape, " ".join(map(record.get, (*_KEYED, "time"))))
+        if varying and self._remembered < _REMEMBERED_BYTES / 2:
+            self._shapes[shape] = row
+            self._remembered += len(shape) + _ENTRY_BYTES
+        return row
+
+    def _is_full_for(self, shape: bytes) -> bool:
+        if len(self.patterns) < MAX_PATTERNS:
+            return False
+        return len(self.patterns) >= 2 * MAX_PATTERNS or not self._families.sounds_bad(shape)
+
+    def _learn(self, line: Line, record: Record, varying: Collection[str]) -> int:
+        def slots(name: str) -> range:
+            if name not in record.fields:
+                return range(0)
+            value = record.fields[name].value.encode()
+            if (start := line.raw.find(value, record.fields[name].at)) < 0 or not re.search(rb"\d", value):
+                return range(0)
+            return range(
+                line.place(start + re.search(rb"\d", value).start(), 0).slot,
+                bisect_left(line.slots, start + len(value)),
+            )
+
+        layout, time_slot = self._locate_time(line, record)
+        unit = next((name for name in _MILLIS if slots(name)), "millis")
+        keys = [slot for name in _KEYED for slot in slots(name)]
+        if record.get("program") in _HOST_PROGRAMS:
+            keys += slots("host")
+        row = len(self._varying)
+        if row == len(self.readings):
+            self.readings = np.resize(self.readings, 2 * row)
+        self.readings[row] = (
+            self._pattern_id(_pattern_of(record, varying)),
+            layout,
+            time_slot,
+            next(iter(slots("weight")), -1),
+            next(iter(slots(unit)), -1),
+            len(slots(unit)) > 1 and "." in record.get(unit),
+            _MILLIS[unit],
+            (keys + [-1] * _KEY_SLOTS)[:_KEY_SLOTS],
+        )
+        self._varying.append(varying)
+        return row
+
+    def _locate_time(self, line: Line, record: Record) -> tuple[int, int]:
+        if record.stamp is None:
+            return UNREADABLE_TIME if _CLOCK.search(record.text, 0, 40) else NO_TIME, -1
+        start = line.raw.find(record.stamp[0].encode(), record.fields["time"].at)
+        if start < 0:
+            return UNREADABLE_TIME, -1
+        slot, layout = layout_of(record.stamp, start, line)
+        if layout not in self._layout_ids:
+            self._layout_ids[layout] = len(self.layouts)
+            self.layouts.append(layout)
+        return self._layout_ids[layout], slot
+
+    def _tell_variants_apart(self, text: Shaped, rows: Ints) -> Ints:
+        patterns: Ints = self.readings["pattern"][rows]
+        keyed = np.flatnonzero(self.readings["key_slots"][:, 0][rows] >= 0)
+        keys = rows[keyed]
+        for column in self.readings["key_slots"][keys].T:
+            if len(has := np.flatnonzero(column >= 0)):
+                slots = text.first_slot[keyed[has]] + column[has]
+                keys[has] = (keys[has] + 1) * 0x2545F4914F6CDD1D + text.fingerprint(slots)
+        distinct, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        found = []
+        for key, index in zip(distinct.tolist(), keyed[first].tolist(), strict=True):
+            if key not in self._variants and not self._is_full_for(text.shapes[index]):
+                record = parse(text.line(index).raw, self._formats)
+                self._variants[key] = self._pattern_id(_pattern_of(record, self._varying[rows[index]]))
+                self._remembered += _ENTRY_BYTES
+            found.append(self._variants.get(key, 0))
+        patterns[keyed] = np.array(found, np.int64)[inverse]
+        return patterns
+
+    def _pattern_id(self, pattern: Pattern) -> int:
+        if pattern not in self._pattern_ids:
+            self._pattern_ids[pattern] = len(self.patterns)
+            self.patterns.append(pattern)
+        return self._pattern_ids[pattern]
+
+
+def _pattern_of(record: Record, varying: Collection[str]) -> Pattern:
+    part, severity, status = record.part, record.severity, record.status or 0
+    if part in (Part.BLANK, Part.FRAME, Part.FILLER):
+        return Pattern("(part of a stack trace)", part=part)
+    if part in (Part.EXCEPTION, Part.CAUSE, Part.TRACEBACK):
+        severity = Severity.ERROR
+    service, host = named_service(record)
+    return Pattern(
+        text=generalise(record.gist, 60 if severity else 24, varying),
+        severity=severity,
+        part=part,
+        status=200 if 0 < status < 400 else status,
+        service=service,
+        module=workload(record.get("module")[:100]),
+        host=re.sub(r"\d+", "0", host),
+        site=record.get("site"),
+        limit="nesting" if record.too_deep else "",
+    )
+
+
+def named_service(record: Record) -> tuple[str, str]:
+    """The service that a record names, and the host if that service is only a program on it."""
+    program, host = workload(record.get("program")[:100]), record.get("host")[:100]
+    if service := workload(record.get("service")[:100]):
+        return service, ""
+    return (host, "") if host and program in _HOST_PROGRAMS else (program, host)

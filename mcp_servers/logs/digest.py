@@ -1,0 +1,177 @@
+"""Turns a batch of lines into counted events. It touches no file, so it runs in any process."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mcp_servers.logs.catalog import NO_TIME, Catalog, Pattern
+from mcp_servers.logs.cells import UNTIMED, Cells, thin
+from mcp_servers.logs.clocks import Calendar
+from mcp_servers.logs.formats import Format
+from mcp_servers.logs.records import COLOUR
+from mcp_servers.logs.shapes import Flags, Floats, Ints, Place, Shaped
+from mcp_servers.logs.wording import Part
+
+PATTERN_BITS = 20
+_UNIT_LETTERS = {ord("s"): 1000.0, ord("m"): 1.0, ord("u"): 1e-3, 0xC2: 1e-3, ord("n"): 1e-6}  # C2 opens µ
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How the logs of one investigation are read."""
+
+    formats: Sequence[Format]
+    calendar: Calendar
+    edges: tuple[float, ...] = ()
+    """The times, in order, on whose two sides counts must be exact."""
+    cells_per_batch: int = 2**20
+
+
+class Batch(NamedTuple):
+    """Stretches of whole lines, each from one file."""
+
+    texts: list[bytes]
+    written: list[float]
+    """When each one's file was last written."""
+
+
+class Digest(NamedTuple):
+    cells: Cells
+    """Keyed by stretch, pattern and the pattern of the root cause (0 for none), PATTERN_BITS each."""
+    new_patterns: list[Pattern]
+    lines: Ints
+    """By stretch, as are the rest."""
+    timed: Ints
+    unreadable_times: Ints
+
+
+class Lines(NamedTuple):
+    stretch: Ints
+    pattern: Ints
+    time: Floats
+    """NaN where a line has none of its own."""
+    has_stamp: Flags
+    weight: Floats
+    millis: Floats
+
+
+class Reader:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self.catalog = Catalog(plan.formats)
+        self._reported = 0
+        self._traits = np.zeros((0, 2), np.int8)
+
+    def read(self, batch: Batch) -> Lines:
+        texts = [_without_colour(text) for text in batch.texts]
+        text = Shaped(b"".join(texts))
+        ends = np.searchsorted(text.bounds, np.cumsum([len(text) for text in texts]))
+        stretch = np.repeat(np.arange(len(texts)), np.diff(ends, prepend=0))
+        rows, patterns = self.catalog.identify(text)
+        readings = self.catalog.readings
+        layouts, times = readings["layout"][rows], np.full(len(rows), np.nan)
+        slots = text.first_slot[:-1] + readings["time_slot"][rows]
+        for layout in np.flatnonzero(np.bincount(layouts[layouts >= 0])).tolist():
+            at = np.flatnonzero(layouts == layout)
+            times[at] = self._plan.calendar.read(
+                text, slots[at], self.catalog.layouts[layout], stretch[at], np.array(batch.written)
+            )
+        weights = np.ones(len(rows))
+        at, slots = self._having("weight_slot", text, rows)
+        weights[at] = text.number(slots, Place(0, 0, 12))[0]
+        return Lines(stretch, patterns, times, layouts != NO_TIME, weights, self._latencies(text, rows))
+
+    def digest(self, batch: Batch) -> Digest:
+        lines = self.read(batch)
+        new = self.catalog.patterns[self._reported :]
+        self._reported += len(new)
+        traits = np.array([(pattern.part, pattern.severity) for pattern in new], np.int8).reshape(-1, 2)
+        self._traits = np.concatenate((self._traits, traits))
+        heads, causes = _events(
+            self._traits[:, 0][lines.pattern], self._traits[:, 1][lines.pattern], lines.stretch
+        )
+        cause = np.where(causes >= 0, lines.pattern[causes], 0)
+        times, millis = nearest_times(lines)[heads], lines.millis[heads]
+        weights = lines.weight[heads]
+        cells = Cells(
+            key=(lines.stretch[heads] << PATTERN_BITS | lines.pattern[heads]) << PATTERN_BITS | cause,
+            time=times,
+            last=times,
+            events=weights,
+            position=heads,
+            timed_requests=weights * ~np.isnan(millis),
+            millis=weights * np.nan_to_num(millis),
+        )
+
+        def count(chosen: Flags | slice) -> Ints:
+            return np.bincount(lines.stretch[chosen], minlength=len(batch.texts))
+
+        timed = ~np.isnan(lines.time)
+        cells = thin(cells, self._plan.cells_per_batch, self._plan.edges)
+        return Digest(cells, new, count(slice(None)), count(timed), count(lines.has_stamp & ~timed))
+
+    def _having(self, slot: str, text: Shaped, rows: Ints) -> tuple[Ints, Ints]:
+        """The lines that have this slot, and where it is in each."""
+        slots = self.catalog.readings[slot][rows]
+        at = np.flatnonzero(slots >= 0)
+        return at, text.first_slot[at] + slots[at]
+
+    def _latencies(self, text: Shaped, rows: Ints) -> Floats:
+        at, slots = self._having("latency_slot", text, rows)
+        value, digits = text.number(slots, Place(0, 0, 12))
+        split = self.catalog.readings["latency_decimals"][rows[at]]
+        slots += split
+        decimals, digits[split] = text.number(slots[split], Place(0, 0, 12))
+        value[split] += decimals / 10.0 ** digits[split]
+        unit, letter = self.catalog.readings["latency_unit"][rows[at]], text.byte(slots, digits)
+        for written, millis in _UNIT_LETTERS.items():
+            unit[letter == written] = millis
+        latencies = np.full(len(rows), np.nan)
+        latencies[at] = value * unit
+        return latencies
+
+
+def _without_colour(text: bytes) -> bytes:
+    coloured = b"\x1b" in text or (b"\\" in text and b"\\u001" in text) or b"#033[" in text[:8192]
+    return COLOUR.sub(b"", text) if coloured else text
+
+
+def nearest_times(lines: Lines) -> Floats:
+    """A line with no time takes that of the line before it in its file, or else the line after."""
+    missing = np.isnan(lines.time)
+    if not missing.any():
+        return lines.time
+    index = np.arange(len(missing))
+    before = np.maximum.accumulate(np.where(missing, 0, index))
+    after = np.minimum.accumulate(np.where(missing, index[-1], index)[::-1])[::-1]
+    source = np.where((lines.stretch[before] == lines.stretch) & ~missing[before], before, after)
+    return np.where(lines.stretch[source] == lines.stretch, np.nan_to_num(lines.time[source]), UNTIMED)
+
+
+def _events(parts: Ints, severities: Ints, stretches: Ints) -> tuple[Ints, Ints]:
+    """The line that opens each event, and the line that gives its root cause (-1 for none)."""
+    lines = np.flatnonzero(parts != Part.BLANK)
+    if not parts[lines].any():
+        return lines, np.full(len(lines), -1)
+    part, severity = parts[lines], severities[lines]
+    previous, following = np.roll(part, 1), np.roll(part, -1)
+    announced = (previous == Part.HEAD) & (np.roll(severity, 1) > 0)
+    closes_traceback = np.isin(previous, (Part.FILLER, Part.DETAIL)) & (following != Part.FRAME)
+    opens = (
+        (part == Part.HEAD)
+        | ((part == Part.TRACEBACK) & ~announced & (previous != Part.CHAIN))
+        | ((part == Part.EXCEPTION) & ~announced & ~closes_traceback)
+        | (np.diff(stretches[lines], prepend=-1) != 0)
+    )
+    # Java lists the root cause last and Python first. Failing both, the first continuation says most.
+    event = np.cumsum(opens) - 1
+    causes = np.full(event[-1] + 1, -1)
+    for kind, pick in ((Part.DETAIL, "first"), (Part.EXCEPTION, "first"), (Part.CAUSE, "last")):
+        at = np.flatnonzero((part == kind) & ~opens)
+        if kind == Part.DETAIL:
+            at = at[opens[at - 1]]
+        at = at[np.diff(event[at], **({"prepend": -1} if pick == "first" else {"append": -1})) != 0]
+        causes[event[at]] = lines[at]
+    return lines[opens], causes

@@ -1,0 +1,67 @@
+"""What reading left out or could not place in time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mcp_servers.evidence import Problem, Reason
+from mcp_servers.logs import limits
+from mcp_servers.logs.catalog import Pattern
+from mcp_servers.logs.cells import Cells
+from mcp_servers.logs.digest import PATTERN_BITS
+from mcp_servers.logs.logfile import LogFile
+
+_LISTED = 4
+
+
+def of_reading(files: Sequence[LogFile], patterns: Sequence[Pattern], cells: Cells) -> list[Problem]:
+    def past(limit: str) -> list[LogFile]:
+        marked = np.array([pattern.limit == limit for pattern in patterns], bool)
+        keys = cells.key[marked[cells.key >> PATTERN_BITS & 2**PATTERN_BITS - 1]]
+        return [files[number] for number in np.unique(keys >> 2 * PATTERN_BITS).tolist()]
+
+    undated = [file for file in files if file.lines and not file.snapshot and not file.artifact.baseline]
+    unreadable = [file for file in undated if file.unreadable_times > max(file.timed_lines, file.lines // 4)]
+    gaps: list[tuple[Sequence[LogFile], Reason, str, str]] = [
+        (
+            [file for file in files if file.content.long_lines],
+            "truncated",
+            f"a line is over the limit of {limits.MAX_LINE_BYTES >> 20} MB, and only its start was read",
+            "Split it into lines.",
+        ),
+        (
+            past("nesting"),
+            "truncated",
+            f"JSON is nested past the limit of {limits.MAX_NESTING:,} levels, and was read as plain text",
+            "Flatten those records.",
+        ),
+        (
+            past("patterns"),
+            "truncated",
+            f"past the limit of {limits.MAX_PATTERNS:,} distinct templates, lines were counted but not compared",
+            "Name fewer files.",
+        ),
+        (
+            unreadable,
+            "unreadable",
+            "the times cannot be read (no date, an unknown spelling, or day and month in doubt), "
+            "so the lines count whatever the window",
+            "Add a log format with a time_format to the settings.",
+        ),
+        (
+            [file for file in undated if not file.timed_lines and file.unreadable_times <= file.lines // 4],
+            "not_configured",
+            "no times were found, so the lines count whatever the window",
+            "Export with timestamps, or add a log format to the settings.",
+        ),
+    ]
+    return [
+        Problem(reason=reason, detail=f"{_listed(affected)}: {detail}.", fix=fix)
+        for affected, reason, detail, fix in gaps
+        if affected
+    ]
+
+
+def _listed(files: Sequence[LogFile]) -> str:
+    more = f" and {len(files) - _LISTED:,} more" if len(files) > _LISTED else ""
+    return ", ".join(file.artifact.source for file in files[:_LISTED]) + more

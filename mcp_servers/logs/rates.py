@@ -1,0 +1,105 @@
+"""Statistics for every series at once: where its rate rises most, and how long it has been quiet."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mcp_servers.logs.cells import Cells, runs
+from mcp_servers.logs.shapes import Floats, Ints
+from mcp_servers.logs.store import Store, View
+
+_LONGEST_LULL = 300.0
+"""A longer stretch of a baseline without any line is a hole in it."""
+_SHORTEST_BURST = 30.0
+
+
+class Rises(NamedTuple):
+    """For each series in the window, the split in time after which its rate is most surely higher."""
+
+    series: Ints
+    cell: Ints
+    """The first cell after the split, in `view.current`."""
+    before: Floats
+    """Events before the split, those of the normal period included."""
+    seconds_before: Floats
+    after: Floats
+    seconds_after: Floats
+    surprise: Floats
+    """The log-likelihood ratio of two rates against one. Chance seldom gives over 8."""
+
+
+class Lulls(NamedTuple):
+    """For each key, the quiet at the end of the window."""
+
+    key: Ints
+    cell: Ints
+    """Its last cell."""
+    cells: Ints
+    rate: Floats
+    longest_gap: Floats
+    quiet: Floats
+
+
+def normal_seconds(view: View) -> float:
+    """How long the normal period is, holes aside."""
+    times = np.sort(np.concatenate((view.normal.time, view.normal.last)))
+    gaps = np.diff(times[times > 0])
+    return float(gaps[gaps <= max(_LONGEST_LULL, 20 * np.median(gaps))].sum()) if len(gaps) else 0.0
+
+
+def totals(cells: Cells, size: int) -> Floats:
+    return np.bincount(cells.key, cells.events, size).astype(float)
+
+
+def first_seen(store: Store, view: View) -> Floats:
+    """By component, when its log begins in the window."""
+    first = np.full(len(store.components), np.inf)
+    np.minimum.at(first, store.component_of[view.current.key], view.current.time)
+    return first
+
+
+def rises(store: Store, view: View) -> Rises:
+    cells, size = view.current, len(store.component_of)
+    firsts = runs(cells.key)
+    lengths = np.diff(firsts, append=len(cells.key))
+    component = store.component_of[cells.key]
+    normal = totals(view.normal, size)
+    has_normal = np.bincount(store.component_of, normal, len(store.components)) > 0
+    earlier = np.cumsum(cells.events) - cells.events
+    earlier -= np.repeat(earlier[firsts], lengths)
+    before, after = normal[cells.key] + earlier, totals(cells, size)[cells.key] - earlier
+    began = np.where(has_normal, view.start - normal_seconds(view), first_seen(store, view))
+    seconds_before = np.maximum(cells.time - began[component], 1e-3)
+    # A burst that has ended is judged over twice its length, and not over all the calm since.
+    lasted = np.repeat(np.maximum.reduceat(cells.last, firsts), lengths) - cells.time
+    seconds_after = np.maximum(np.minimum(view.end - cells.time, 2 * lasted), _SHORTEST_BURST)
+    pooled = (before + after) / (seconds_before + seconds_after)
+    surprise = _deviance(before, pooled * seconds_before) + _deviance(after, pooled * seconds_after)
+    surprise[after * seconds_before <= before * seconds_after] = 0
+    best = np.flatnonzero(surprise == np.repeat(np.maximum.reduceat(surprise, firsts), lengths))
+    best = best[runs(cells.key[best])]
+    return Rises(
+        cells.key[best],
+        best,
+        before[best],
+        seconds_before[best],
+        after[best],
+        seconds_after[best],
+        surprise[best],
+    )
+
+
+def _deviance(seen: Floats, expected: Floats) -> Floats:
+    return seen * np.log(np.maximum(seen, 1e-9) / np.maximum(expected, 1e-9))
+
+
+def lulls(cells: Cells, end: float) -> Lulls:
+    """The cells are ordered by key and then time."""
+    firsts = runs(cells.key)
+    lasts = np.append(firsts[1:], len(cells.key))[: len(firsts)] - 1
+    gaps = cells.time - np.roll(cells.last, 1)
+    gaps[firsts] = 0
+    stopped = np.maximum.reduceat(cells.last, firsts)
+    rate = np.add.reduceat(cells.events, firsts) / np.maximum(stopped - cells.time[firsts], 1)
+    longest = np.maximum(np.maximum.reduceat(gaps, firsts), 1 / rate.clip(1e-9))
+    return Lulls(cells.key[firsts], lasts, lasts - firsts + 1, rate, longest, end - stopped)

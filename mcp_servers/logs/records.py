@@ -1,0 +1,187 @@
+"""Parses one line into its fields, through however many wrappers it has."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import orjson
+
+from mcp_servers.logs.fields import flatten, meaning_of
+from mcp_servers.logs.formats import Format
+from mcp_servers.logs.stamps import match_stamp
+from mcp_servers.logs.wording import Part, Severity, level_of, part_of, root_cause, severity_of
+
+COLOUR = re.compile(rb"(?:\x1b|\\u001[bB]|#033)\[[0-9;]{0,20}[mK]")
+_LAYERS = 5
+_READ_CHARS = 4000
+"""How much of a message decides its format and severity."""
+_PAIR = re.compile(r'(?<!\S)([\w.@-]++)=(?:"((?:[^"\\]++|\\.)*+)"|(\S*+))')
+_STARTS_WITH_PAIRS = re.compile(r'\s*+[\w.@-]++=(?:"(?:[^"\\]++|\\.)*+"|\S*+) +[\w.@-]++=')
+_NUMBER = re.compile(r"-?\d[\d.]*+")
+_STATUS = re.compile(
+    r"(?i:status(?:[ _]?code)?|http(?:/[\d.]+)?\"?|returned|responded(?: with)?|response(?: code)?|completed"
+    r"|\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) \S{1,200}+(?: ->| -)?)[ =:\"]{1,3}([1-5]\d\d)(?![\w.]\w|\w| (?:rows|items|res|rec|byt|ms))"
+)
+_DURATION = re.compile(r"(?<![\w.])\d++(?:\.\d++)?(?= ?ms\b|s\b)")
+_SITE = re.compile(r"(?:[a-z]#|\.(?:go|java|py|js|ts|rb|cs|cc|cpp|rs|kt):)(\d{1,5})\b")
+_EMPTY = frozenset({"-", "null", "nil", "<nil>", "None", "false", "False"})
+
+
+class Field(NamedTuple):
+    value: str
+    at: int
+    """It stands here in the line, or a little later when escapes come before it."""
+
+
+@dataclass
+class Record:
+    text: str
+    """The line as a person would quote it: without a container runtime's JSON around it."""
+    message: str = ""
+    at: int = 0
+    """Where the message starts in the line, as for a field."""
+    fields: dict[str, Field] = field(default_factory=dict)
+    stamp: re.Match[str] | None = None
+    level: Severity | None = None
+    too_deep: bool = False
+
+    def get(self, name: str) -> str:
+        return self.fields[name].value if name in self.fields else ""
+
+    @property
+    def status(self) -> int | None:
+        status = self.get("status")
+        return int(status) if len(status) == 3 and status.isascii() and status.isdigit() else None
+
+    @property
+    def gist(self) -> str:
+        """The message with its error: what tells this event from others."""
+        first, _, rest = self.message.strip().partition("\n")
+        parts = [first]
+        for extra in (self.get("error"), root_cause(self.get("stack") or self.get("error") or rest)):
+            if (extra := " ".join(extra[:_READ_CHARS].split("\n\tat ")[0].split())) not in ": ".join(parts):
+                parts.append(extra)
+        return ": ".join(filter(None, parts))
+
+    @property
+    def severity(self) -> Severity:
+        return severity_of(self.level, self.status, self.gist[:_READ_CHARS])
+
+    @property
+    def part(self) -> Part:
+        if self.level is not None or "status" in self.fields:
+            return Part.HEAD
+        return part_of(self.message[:400])
+
+
+def parse(raw: bytes, formats: Sequence[Format]) -> Record:
+    text = raw.decode(errors="replace").rstrip("\r\n").lstrip("\ufeff\0")
+    record = Record(text, text)
+    for _ in range(_LAYERS):
+        if not (record.message and _unwrap(record, formats)):
+            break
+    if record.level is not None and (site := _SITE.search(text, 0, record.at + 60)):
+        record.fields["site"] = Field(site[1], site.start(1))
+    if "status" not in record.fields and (found := _STATUS.search(record.message, 0, _READ_CHARS)):
+        record.fields["status"] = Field(found[1], record.at + found.start(1))
+        if took := _DURATION.search(record.message, found.end(), _READ_CHARS):
+            record.fields.setdefault("millis", Field(took[0], record.at + took.start()))
+    return record
+
+
+def _unwrap(record: Record, formats: Sequence[Format]) -> bool:
+    """Take one layer's fields off the message. True if the rest may be another layer."""
+    text, at = record.message, record.at
+    if text.lstrip().startswith("{") and (document := _json(record)) is not None:
+        if "log" in document and "stream" in document and isinstance(document["log"], str):
+            record.text = document["log"].rstrip("\r\n")
+            document["log"] = record.text or " "
+        elif isinstance(document.get("@message"), str):
+            record.text = document["@message"].rstrip("\r\n")
+        return _take_named(record, _json_fields(document, text))
+    head = text[:_READ_CHARS]
+    for row in formats:
+        if row.needs in head and (found := row.regex.match(head)):
+            for name, value in found.groupdict().items():
+                if value and name != "message":
+                    _take(record, name.rstrip("_"), Field(value, at + found.start(name)), row.spelling)
+            if found.groupdict().get("message") is not None:
+                start, end = found.span("message")
+                record.message, record.at = text[start : None if end == len(head) else end], at + start
+            if row.wraps:
+                return True
+            break
+    if _STARTS_WITH_PAIRS.match(record.message, 0, _READ_CHARS):
+        _take_named(record, _pairs(record.message))
+    elif "=" in head:
+        for name, value, start in _pairs(record.message):
+            if name in ("service", "upstream"):
+                _take(record, name.replace("service", "module"), Field(value, record.at + start))
+    return False
+
+
+def _json(record: Record) -> dict[str, Any] | None:
+    try:
+        document: dict[str, Any] = orjson.loads(record.message.rstrip(", "))
+    except orjson.JSONDecodeError as error:
+        record.too_deep = "recursion" in error.msg or "depth" in error.msg
+        return None
+    return document
+
+
+def _json_fields(document: dict[str, Any], text: str) -> Iterable[tuple[str, str, int]]:
+    at = 0
+    for name, key, value in flatten(document):
+        if (found := text.find(f'"{key}"', at)) >= 0:
+            at = found + len(key) + 2
+        if type(value) in (int, float) and (number := _NUMBER.search(text, at)):
+            yield name, number[0], number.start()  # as it is written, which its value does not tell
+        elif isinstance(value, str):
+            yield name, value, text.find('"', at) + 1
+
+
+def _pairs(text: str) -> Iterable[tuple[str, str, int]]:
+    for found in _PAIR.finditer(text, 0, _READ_CHARS):
+        group = 3 if found[2] is None else 2
+        yield found[1], found[group].replace('\\"', '"'), found.start(group)
+
+
+def _take_named(record: Record, named: Iterable[tuple[str, str, int]]) -> bool:
+    known, others = [], []
+    for name, value, start in named:
+        if meaning := meaning_of(name):
+            known.append((meaning[1], meaning[0], Field(value, record.at + start)))
+        if not meaning or meaning[0] not in ("time", "level", "weight", "error", "stack"):
+            others.append(f"{name}={value}")
+    messages = []
+    for _, name, found in sorted(known):
+        if name == "message":
+            messages.append(found)
+        else:
+            _take(record, name, found)
+    if messages:
+        record.message, record.at = messages[0]
+        return record.level is None or record.message.startswith("{")
+    request = f"{record.get('method')} {record.get('path').partition('?')[0]}".strip()
+    record.message = request or " ".join(others)
+    return False
+
+
+def _take(record: Record, name: str, found: Field, spelling: re.Pattern[str] | None = None) -> None:
+    """Keep a field. The outermost time wins, being a collector's and zoned."""
+    if found.value in _EMPTY:
+        return
+    if name == "time":
+        if record.stamp is None and (stamp := match_stamp(found.value, spelling)):
+            record.stamp, record.fields[name] = stamp, found
+    elif name == "priority":
+        # A collector files all of a program's output under "info", which then says nothing.
+        if found.value.isascii() and found.value.isdigit() and len(found.value) <= 3:
+            record.fields[name] = found
+            record.level = record.level or level_of(str(int(found.value) % 8)) or record.level
+    elif name == "level":
+        if (level := level_of(found.value.strip())) is not None and name not in record.fields:
+            record.level, record.fields[name] = level, found
+    elif name != "status" or found.value.isdigit():
+        record.fields.setdefault(name, found)

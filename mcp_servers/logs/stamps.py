@@ -1,0 +1,105 @@
+"""The ways logs spell a time, and where its parts stand in a line."""
+
+import re
+from typing import NamedTuple
+
+from mcp_servers.logs.shapes import Line, Place
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+# Hours east of UTC. Names with several meanings, such as CST and IST, are left to the stated zone.
+ZONES = {
+    "Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3,
+    "SGT": 8, "HKT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
+    "EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
+}  # fmt: skip
+
+_FRACTION = r"(?:[.,](?P<fraction>\d{1,9}))?"
+_ZONE = (
+    rf"(?: ?(?:UTC|GMT)?(?P<sign>[+-])(?P<zone_hour>[01]\d)(?::?(?P<zone_minute>[0-5]\d))?(?![\d.])"
+    rf"| ?(?P<zone>{'|'.join(ZONES)})\b)?"
+)
+_DIRECTIVES = {
+    "Y": r"(?P<year>(?:19|2\d)\d\d)",
+    "y": r"(?P<year>\d\d)",
+    "m": r"(?P<month>1[0-2]|0?[1-9])",
+    "d": r"(?P<day>3[01]|[12]\d|0?[1-9])",
+    "b": rf"(?P<month_name>(?i:{'|'.join(_MONTHS)}))[a-z]{{0,6}}",
+    "a": r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6}",
+    "H": r"(?P<hour>2[0-3]|[01]?\d)",
+    "I": r"(?P<hour>1[0-2]|0?\d)",
+    "M": r"(?P<minute>[0-5]\d)",
+    "S": r"(?P<second>[0-6]\d)",
+    "f": r"(?P<fraction>\d{1,9})",
+    "p": r"(?P<half>[AaPp][Mm])",
+    "s": r"(?P<epoch>1\d{9}(?:\d{3}){0,3})",
+    "z": _ZONE,
+    "Z": _ZONE,
+    "%": "%",
+}
+_CLOCK = rf"%H:%M:%S{_FRACTION}(?: ?%p\b)?"
+_SPELLINGS = (
+    rf"%Y[-/.]%m[-/.]%d(?:T|,? {{1,2}}|[_-])%H[:.]%M(?:[:.]%S{_FRACTION})?(?: ?%p\b)?%z",
+    rf"%d[-/ ]%b[-/ ]%Y[:, ] ?{_CLOCK}%z",
+    rf"%a, %d %b %Y {_CLOCK}%z",
+    rf"(?:%a,? )?%b {{1,2}}%d,? %Y,? {_CLOCK}%z",
+    rf"(?:%a )?%b {{1,2}}%d {_CLOCK}%z(?: [A-Z]{{3,4}}(?= 20\d\d))?(?: (?P<year>20\d\d)(?=[\] :]|$))?",
+    rf"%d\.%m\.%Y,? {_CLOCK}%z",
+    rf"(?P<either>[0-3]?\d)[/-](?P<other>[0-3]?\d)[/-]%Y(?:,| -)?[ :]{_CLOCK}%z",
+    rf"%y/%m/%d {_CLOCK}",
+    rf"(?=\d{{8}}[T -])%Y%m%d[T -]%H:?%M:?%S{_FRACTION}%z",
+    r"(?=\d{6} \d{6})%y%m%d %H%M%S",
+    rf"(?=\d\d-?\d\d )%m-?%d {_CLOCK}",
+    rf"%s{_FRACTION}",
+)
+_WIDTHS = {
+    "year": 4, "month": 2, "day": 2, "either": 2, "other": 2, "hour": 2, "minute": 2, "second": 2,
+    "fraction": 3, "zone_hour": 2, "zone_minute": 2, "epoch": 19,
+}  # fmt: skip
+
+
+class Layout(NamedTuple):
+    """How to read the time of every line of a shape. Slots count from the time's first."""
+
+    places: tuple[tuple[str, Place], ...]
+    month: int | None
+    afternoon: bool | None
+    zone_sign: int
+    zone_hours: int | None
+
+
+def _expand(spelling: str) -> str:
+    return re.sub(r"%(.)", lambda found: _DIRECTIVES[found[1]], spelling) + r"(?!\d)"
+
+
+_STAMPS = [re.compile(_expand(spelling), re.ASCII) for spelling in _SPELLINGS]
+ANY_STAMP = "|".join(re.sub(r"\(\?P<\w+>", "(?:", stamp.pattern) for stamp in _STAMPS)
+
+
+def compile_spelling(time_format: str) -> re.Pattern[str]:
+    """The pattern for a strptime format. Raises KeyError for a directive that is not known."""
+    return re.compile(_expand(re.escape(time_format)), re.ASCII)
+
+
+def match_stamp(text: str, spelling: re.Pattern[str] | None = None) -> re.Match[str] | None:
+    for stamp in [spelling] if spelling else _STAMPS:
+        if found := stamp.match(text):
+            return found
+    return None
+
+
+def layout_of(stamp: re.Match[str], position: int, line: Line) -> tuple[int, Layout]:
+    """The first slot and the layout of a time that starts at this position in the line."""
+    parts = {name: text for name, text in stamp.groupdict().items() if text}
+    places = {
+        name: line.place(position + stamp.start(name), len(text) if name == "year" else _WIDTHS[name])
+        for name, text in parts.items()
+        if name in _WIDTHS
+    }
+    first = min(places.values()).slot
+    return first, Layout(
+        places=tuple((name, Place(slot - first, *rest)) for name, (slot, *rest) in places.items()),
+        month=_MONTHS.index(parts["month_name"].lower()) + 1 if "month_name" in parts else None,
+        afternoon=parts["half"].lower() == "pm" if "half" in parts else None,
+        zone_sign=-1 if parts.get("sign") == "-" else 1,
+        zone_hours=ZONES.get(parts.get("zone", "")),
+    )

@@ -1,0 +1,75 @@
+"""Merges distinct messages into templates."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterator, Sequence
+
+from mcp_servers.work import checkpoint
+
+ANY = "<*>"
+_SEPARATORS = re.compile(r"""([\s=,;:()\[\]{}"'|]++)""")
+_VARIABLE = re.compile(r"(?<![\w.@+-])(?:[A-Za-z_.+-]*+[\d@][\w.@+-]*+|[a-f]{8,}+\b)", re.ASCII)
+_RUN = re.compile(r"<\*>(?:[\s,:/'\"]{1,4}<\*>)++")
+_DATE_WORDS = re.compile(r"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?=[A-Z][a-z]{2} +\d)\w+")
+_LETTERS = re.compile(r"[A-Za-z]+")
+_CHARS = 1000
+
+Words = tuple[str, ...]
+
+
+def generalise(message: str, most_words: int, varying: Collection[str] = ()) -> str:
+    """The start of a message, with <*> for each part that is plainly a value."""
+    text = _VARIABLE.sub(ANY, _DATE_WORDS.sub("0", message[:_CHARS]))
+    if varying:
+        text = _LETTERS.sub(lambda word: ANY if word[0] in varying else word[0], text)
+    return "".join(_SEPARATORS.split(_RUN.sub(ANY, text), most_words)[: 2 * most_words - 1]).strip()
+
+
+def merge(messages: Sequence[tuple[Hashable, str, int]]) -> list[str]:
+    """The template of each (class, generalised message, how many values make a word a variable)."""
+    groups: defaultdict[tuple[Hashable, int, int], defaultdict[Words, list[int]]]
+    groups = defaultdict(lambda: defaultdict(list))
+    for index, (kind, text, variety) in enumerate(messages):
+        words = tuple(_SEPARATORS.split(text)[::2])
+        groups[kind, variety, len(words)][words].append(index)
+    templates = [""] * len(messages)
+    for (_, variety, _), members in groups.items():
+        checkpoint()
+        for cluster in _clusters(list(members), variety):
+            indexes = [index for words in cluster for index in members[words]]
+            parts = _SEPARATORS.split(min(messages[index][1] for index in indexes))
+            parts[::2] = [
+                column[0] if len(set(column)) == 1 else ANY for column in zip(*cluster, strict=True)
+            ]
+            template = "".join(parts)
+            for index in indexes:
+                templates[index] = template
+    return templates
+
+
+def _clusters(messages: list[Words], variety: int) -> Iterator[list[Words]]:
+    """Split messages of one length on their steadiest word, until only variables tell them apart."""
+    pending = [messages]
+    while pending:
+        group = pending.pop()
+        column = _telling_column(group, variety) if len(group) > 1 else None
+        if column is None:
+            yield group
+            continue
+        parts = defaultdict(list)
+        for words in group:
+            parts[words[column]].append(words)
+        pending.extend(parts.values())
+
+
+def _telling_column(group: list[Words], variety: int) -> int | None:
+    columns = [set(column) for column in zip(*group, strict=True)]
+    varying = [index for index, values in enumerate(columns) if len(values) > 1]
+    fixed = sum(len(values) == 1 and not values & {ANY, ""} for values in columns)
+    wordy = [index for index in varying if ANY not in columns[index] or len(varying) > fixed]
+    if not wordy:
+        return None
+    steadiest = min(wordy, key=lambda index: len(columns[index]))
+    if len(columns[steadiest]) < variety or len(varying) >= fixed:
+        return steadiest
+    return None

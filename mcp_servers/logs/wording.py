@@ -1,0 +1,112 @@
+"""What a line's level and words say: how bad it is, and its part in a stack trace."""
+
+import re
+from enum import IntEnum
+
+
+class Severity(IntEnum):
+    NORMAL = 0
+    WARNING = 1
+    ERROR = 2
+    FATAL = 3
+
+
+class Part(IntEnum):
+    HEAD = 0
+    BLANK = 1
+    FRAME = 2
+    """One call, listed under its exception."""
+    DETAIL = 3
+    """Other text that continues the line above."""
+    EXCEPTION = 4
+    """Opens a trace in most languages, and closes one in Python."""
+    CAUSE = 5
+    TRACEBACK = 6
+    CHAIN = 7
+    """Joins two Python tracebacks."""
+    FILLER = 8
+
+
+_LEVELS = {
+    name: severity
+    for severity, names in {
+        Severity.NORMAL: "trace trce verbose debug dbg dbug fine finer finest info inf information notice "
+        "note log default v d i",
+        Severity.WARNING: "warn warning wrn w",
+        Severity.ERROR: "error err eror severe fail e",
+        Severity.FATAL: "fatal ftl crit critical alert emerg emergency panic dpanic f",
+    }.items()
+    for name in names.split()
+}
+_GRAVE = (
+    r"panic:|out of memory|(?<!on)outofmemory|oom-?kill|segfault|segmentation fault|no space left|core dumped|"
+    r"deadlock detected|traceback \(most|unhandled exception|uncaught exception"
+)
+_TROUBLE = (
+    r"error|exception|fail(?:ed|ure|ing|s)?\b|fatal|refused|timed out|timeout|unavailable|unreachable|denied|"
+    r"unable to|cannot|can't|could ?n[o']t|exhausted|exceeded|rejected|reset by peer|broken pipe|throttl|"
+    r"too many|crash|corrupt|no such host|no route to|already in use|no \w+ (?:available|upstream)|"
+    r"unhealthy|circuit.?breaker.{0,40}open|not available|has expired|killed|unauthorized|forbidden"
+)
+_GRAVE_WORDS = re.compile(_GRAVE)
+TROUBLE_WORDS = re.compile(f"{_TROUBLE}|{_GRAVE}")
+# Counters, settings and names, which hold such words on a good day too.
+_HARMLESS = re.compile(
+    r"\b(?:no|without|\d+) (?:errors?|failures?|failed|exceptions?)\b"
+    r"|(?:errors?|fail(?:ed|ures?)|exceptions?|timeouts?|rejected)\w{0,20}\"? ?[=:] ?\"?(?:\d|<?nil|null|none|false|\"|$)"
+    r"|timeouts? (?:\w+ ){0,2}(?:is|to|of) \d|[/_-](?:errors?|timeout|fail)|(?:error|timeout|fail|exception)[_.-]\w"
+    r"|(?:error|exception)(?:handl|controller|page|filter|mapper|resolver|transl)|-xx:\S+"
+)
+_PARTS = re.compile(
+    r"(?P<FRAME>\s++at \S|at [\w.$<>/]++\()"
+    r"|(?P<CAUSE>\s*+(?:Caused by: |---> |\[cause\]: ))"
+    r"|(?P<TRACEBACK>Traceback \(most recent call last\))"
+    r"|(?P<CHAIN>During handling of the above exception|The above exception was the direct cause)"
+    r"|(?P<FILLER>\s++(?:File \"|\.\.\. \d+ |--- End of|/\S+:\d+|[~^]++$)|goroutine \d+ \[|created by \S|\[signal "
+    r"|exit status \d+$|[\w/.-]++(?:\(\*?\w+(?:\[\.\.\.\])?\)[\w.]++)?\((?:0x|\{|\.\.\.|\)$)|[\]})]++[,;]?$|Node\.js v\d)"
+    r"|(?P<EXCEPTION>\s*+(?:Exception in thread \"[^\"]*+\" |Unhandled exception\. |Uncaught )?"
+    r"(?=[\w.$]*?(?:[\w.](?:Exception|Error)|[a-z]\.\w*(?:Timeout|errors?\.\w+)|Interrupt|Throwable)|Error|Exception)"
+    r"[\w.$]++(?: [\[(]\w+[\])])?(?::|$))"
+    r"|(?P<DETAIL>\t| {2})"
+)
+
+
+def level_of(name: str) -> Severity | None:
+    """A level's name or number. Numbers follow syslog up to 7, and Bunyan and pino from 10."""
+    if not (name.isascii() and name.isdigit() and len(name) <= 3):
+        return _LEVELS.get(name.lower())
+    number = int(name)
+    steps = (
+        (number <= 4, number <= 3, number <= 2) if number < 8 else (number >= 40, number >= 50, number >= 60)
+    )
+    return Severity(sum(steps))
+
+
+def severity_of(level: Severity | None, status: int | None, message: str) -> Severity:
+    by_status = Severity((status >= 400) + (status >= 500)) if status else Severity.NORMAL
+    stated = max(level or Severity.NORMAL, by_status)
+    if stated >= Severity.ERROR:
+        return stated
+    lowered = message.lower()
+    if not TROUBLE_WORDS.search(lowered):
+        return stated
+    if _GRAVE_WORDS.search(lowered):
+        return Severity.ERROR
+    if not TROUBLE_WORDS.search(_HARMLESS.sub(" ", lowered)):
+        return stated
+    # A program that calls its own failure "info" is half believed.
+    return Severity.WARNING if level == Severity.NORMAL else Severity.ERROR
+
+
+def part_of(message: str) -> Part:
+    """For a line that states no level."""
+    if not message.strip():
+        return Part.BLANK
+    found = _PARTS.match(message)
+    return Part[found.lastgroup] if found and found.lastgroup else Part.HEAD
+
+
+def root_cause(trace: str) -> str:
+    """The line of a whole stack trace that says what went wrong first."""
+    lines = [line for line in trace.splitlines() if part_of(line[:400]) in (Part.EXCEPTION, Part.CAUSE)]
+    return lines[0 if "Traceback (most" in trace else -1].strip() if lines else ""

@@ -1,0 +1,97 @@
+"""Digests batches in other processes, which use every core and leave this one free to draw the screen."""
+
+import os
+import pickle
+import queue
+import socket
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
+from itertools import cycle
+
+from mcp_servers.evidence import SourceError
+from mcp_servers.logs.digest import Batch, Digest, Plan, Reader
+from mcp_servers.work import start
+
+_MOST_WORKERS = 4
+_QUEUED_EACH = 3
+_BUFFER_BYTES = 4 * 2**20
+# -I keeps the current folder and the environment out of the import path, which is then set to ours.
+_COMMAND = "import sys; sys.path[:] = sys.argv[1:]; from mcp_servers.logs.workers import serve; serve()"
+
+
+class _Worker:
+    """It ends when its socket does, so it cannot outlive this process, however that ends."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._socket, theirs = socket.socketpair()
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER_BYTES)
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-I", "-c", _COMMAND, *_import_path()],
+                stdin=theirs,
+                stdout=theirs,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+                env={**os.environ, "OPENBLAS_NUM_THREADS": "1", "MALLOC_TOP_PAD_": str(16 * 2**20)},
+            )
+        self._answers = self._socket.makefile("rb")
+        self.requests: queue.SimpleQueue[Plan | Batch | None] = queue.SimpleQueue()
+        self.requests.put(plan)
+        self._sender = start(self._send)
+
+    def _send(self) -> None:
+        with suppress(OSError), self._socket.makefile("wb") as stream:
+            while (request := self.requests.get()) is not None:
+                pickle.dump(request, stream, pickle.HIGHEST_PROTOCOL)
+                stream.flush()
+
+    def answer(self) -> Digest:
+        try:
+            digest: Digest = pickle.load(self._answers)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            detail = f"A process that reads logs ended with status {self._process.wait()}."
+            raise SourceError("error", detail, "Check that the host has free memory.") from None
+        return digest
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self.requests.put(None)
+        self._sender.result()
+        self._answers.close()
+        self._socket.close()
+
+
+def _import_path() -> list[str]:
+    root = __file__.removesuffix(os.sep.join(("", "mcp_servers", "logs", "workers.py")))  # noqa: PTH118
+    return [*(entry for entry in sys.path if entry not in ("", ".", os.getcwd())), root]  # noqa: PTH109
+
+
+def digest_in_workers(batches: Iterable[Batch], plan: Plan) -> Iterator[tuple[int, Digest]]:
+    """Each batch's digest, in order, with the number of the worker whose patterns it refers to."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with ExitStack() as stack:
+        workers = []
+        for _ in range(min(cores, _MOST_WORKERS)):
+            workers.append(_Worker(plan))
+            stack.callback(workers[-1].stop)
+        waiting: deque[int] = deque()
+        # Taking strict turns makes the result the same on every run.
+        for number, batch in zip(cycle(range(len(workers))), batches):
+            workers[number].requests.put(batch)
+            waiting.append(number)
+            if len(waiting) >= _QUEUED_EACH * len(workers):
+                yield waiting[0], workers[waiting.popleft()].answer()
+        for number in waiting:
+            yield number, workers[number].answer()
+
+
+def serve() -> None:
+    os.nice(5)  # keys come first
+    reader = Reader(pickle.load(sys.stdin.buffer))
+    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+        pickle.dump(reader.digest(pickle.load(sys.stdin.buffer)), sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
+        sys.stdout.buffer.flush()

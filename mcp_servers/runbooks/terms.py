@@ -1,27 +1,116 @@
-"""Turns text into search terms."""
+"""Turns text into search terms: stems, the parts of CamelCase names, and pairs of neighbours."""
 
 import re
+from collections import defaultdict
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import Stemmer
 
-_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-_WORD = re.compile(r"\w+")
-_stem = Stemmer.Stemmer("english", 0).stemWord
+from mcp_servers.runbooks import vocabulary
 
-STOP = set(
-    """a about after again all an and any are as at be been being but by can could did do does for from get getting
-    going got had has have how i if in is it its keep keeps me my no not of on or our s so some t that the their them
-    there these they this to us was we were what when where which who why will with would you wrong happening
-    happened issue problem broken help investigate incident something anything everything please since""".split()
-)
+_WORD = re.compile(r"[^\W_]+")
+_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z][A-Z\d]*(?![a-z])|\dxx|\d+|[A-Z]?[a-z]+")
+_CAMEL = re.compile(r".[A-Z]")
+_QUANTITY = re.compile(r"\d+(?:[:.,]\d+)+|\d+ ?(?:%|ms\b|times\b)")
+_CODE = re.compile(r"([1-5]\d\d)s?")
+_FILLER = frozenset(vocabulary.FILLER.split())
+_stem = Stemmer.Stemmer("english", 0).stemWord
 
 
 @lru_cache(maxsize=1 << 16)
-def word_terms(word: str) -> tuple[str, ...]:
-    parts = [word.lower(), *(part.lower() for part in _PART.findall(word))]
-    return tuple(dict.fromkeys(_stem(part) for part in parts if part not in STOP))
+def parts(word: str) -> tuple[str, ...]:
+    """KubePodCrashLooping gives kube, pod, crash, looping."""
+    if code := _CODE.fullmatch(word):
+        return (code[1],)
+    pieces = _PART.findall(word) if word.isascii() and _CAMEL.search(word) else [word]
+    return tuple(piece.lower() for piece in pieces)
 
 
-def terms(text: str) -> list[str]:
-    return [term for word in _WORD.findall(text) for term in word_terms(word)]
+@lru_cache(maxsize=1 << 16)
+def stem(word: str) -> str:
+    return str(_stem(word))
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.replace("'", "").replace("’", ""))
+
+
+def word_terms(word: str) -> set[str]:
+    return {stem(word.lower()), *map(stem, parts(word))}
+
+
+def phrase_terms(text: str) -> set[str]:
+    """Every term of a short text. Neighbours are also joined, so that "config map" meets "configmap"."""
+    whole = words(text)
+    pieces = [part for word in whole for part in parts(word)]
+    stems = list(map(stem, pieces))
+    found = {*stems, *map(stem, map(str.lower, whole)), *map(stem, map("".join, pairwise(pieces)))}
+    for start, first in enumerate(stems):
+        found.update(" ".join(phrase) for phrase in _PHRASES.get(first, ()) if _is_at(stems, start, phrase))
+    return found
+
+
+@dataclass(frozen=True)
+class Concept:
+    """One thing that a query mentions."""
+
+    terms: frozenset[str]
+    synonyms: frozenset[str]
+    vague: bool
+    pair: bool = False
+    """Two neighbours joined. Finding it is a bonus, and missing it costs nothing."""
+
+
+def concepts(query: str) -> list[Concept]:
+    whole = words(_QUANTITY.sub(" ", query))
+    pieces = [part for word in whole for part in parts(word)]
+    stems = list(map(stem, pieces))
+    found = []
+    for start, piece in enumerate(pieces):
+        phrases = [" ".join(p) for p in _PHRASES.get(stems[start], ()) if _is_at(stems, start, p)]
+        found += [_concept(phrase, pair=piece not in _FILLER) for phrase in phrases]
+        if piece not in _FILLER and (not piece.isdigit() or _CODE.fullmatch(piece)):
+            found.append(_concept(stems[start]))
+    joined = [a + b for a, b in pairwise(pieces) if not {a, b} <= _FILLER]
+    joined += [word.lower() for word in whole if len(parts(word)) > 1]
+    known = {term for concept in found for term in concept.terms}
+    found += [_concept(term, pair=True) for term in map(stem, joined) if term not in known]
+    return list(dict.fromkeys(found))
+
+
+def is_filler(word: str) -> bool:
+    return word in _FILLER
+
+
+def is_vague(term: str) -> bool:
+    return term in _VAGUE
+
+
+def _concept(term: str, pair: bool = False) -> Concept:
+    synonyms = frozenset(_SYNONYMS.get(term, set()) - {term})
+    return Concept(frozenset({term}), synonyms, is_vague(term), pair)
+
+
+def _is_at(stems: list[str], start: int, phrase: tuple[str, ...]) -> bool:
+    return tuple(stems[start : start + len(phrase)]) == phrase
+
+
+def _read_synonyms() -> tuple[dict[str, set[str]], dict[str, list[tuple[str, ...]]], set[str]]:
+    synonyms: dict[str, set[str]] = defaultdict(set)
+    vague = set(map(stem, vocabulary.VAGUE.split()))
+    for line in vocabulary.SYNONYMS.strip().splitlines():
+        group = [" ".join(map(stem, words(entry))) for entry in line.split(",")]
+        for entry in group:
+            synonyms[entry].update(group)
+        if group[0] == "fail":
+            vague.update(group)
+    phrases: dict[str, list[tuple[str, ...]]] = defaultdict(list)
+    for first, *rest in map(str.split, synonyms):
+        if rest:
+            phrases[first].append((first, *rest))
+    return synonyms, phrases, vague
+
+
+_SYNONYMS, _PHRASES, _VAGUE = _read_synonyms()

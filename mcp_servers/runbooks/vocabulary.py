@@ -1,0 +1,99 @@
+"""How people and runbooks word the same trouble. Any form of a word will do, since all are stemmed."""
+
+FILLER = """
+a about above after again against ago all almost already also always am an and any anymore anything are around as at
+away back be because been before being below between both but by came can come comes could current currently d day
+days did do does doing during each either else even ever every everything extremely few find for from gave get gets
+getting give gives go goes going gone got had happen happened happening happens has have having he hello help her here
+hi his hour hours how however i if in inside instead into investigate is it its just keep keeps kept know last later
+let like ll look looks lot lots m made make makes may me might min minute minutes more morning most much must my need
+needs night now of off ok okay on once one only onto or other our out over own per please pretty quite re really right
+s said same say says second seconds see seeing seem seems seen several she should show showing shows since so some
+somebody someone something soon still such suddenly super sure t take takes taking tell than thanks that the
+their them then there these they thing things think this those though through times to today tonight too try trying
+under until up upon us use used using utc ve very via want was way we went were what whats when where whether which
+while who why will with within would yesterday yet you your
+anomaly broke broken cause caused causing diagnose explain fix incident issue issues problem problems runbook runbooks
+playbook trouble weird wrong
+"""
+"""Words that say nothing of which runbook is wanted."""
+
+VAGUE = """
+fail error down slow high low alert alarm service system app application production prod staging check status health
+healthy run work new change rate level time user customer request response call return data number state start stop
+stuck full miss bad normal expect unexpected large big long many fire page team read write set add
+"""
+"""Words that tell runbooks apart only beside a more specific one."""
+
+SYNONYMS = """
+fail, failure, not, no, cannot, can't, won't, isn't, aren't, doesn't, don't, didn't, couldn't, unable, never, nothing
+down, offline, outage, unreachable, unavailable, dead, died, not ready, unresponsive, not responding, disappeared
+slow, latency, sluggish, crawling, taking forever, takes forever, too long, delay, slowness, p99, p95, response time
+timeout, timing out, times out, timed out, deadline exceeded, 504
+stuck, hang, hung, frozen, freeze, stalled, wedged, never finishes, never ends, not progressing, forever, won't go away
+pending, waiting, unschedulable, not scheduled, won't schedule, never starts, unbound, never binds
+restart, crash, crashloop, crashloopbackoff, crash looping, keeps dying, bouncing
+intermittent, flaky, flapping, sporadic, randomly, sometimes, occasionally, on and off, dropping, keeps going down
+high, spike, pegged, maxed, elevated, too much, too many, excessive, increase, doubled, surge, jumped, hot, saturation
+max, maximum, maxed, ceiling, limit, cap
+full, filling, out of space, out of room, no space, exhausted, running out, ran out, run out, low on, used up
+almost, nearly, close to, near, about to, soon
+exceeded, hit, over the limit, reached
+missing, not found, does not exist, doesn't exist, can't find, absent, not appearing, not showing, no such, gone
+denied, forbidden, 403, permission, not allowed, not authorized, access denied
+unauthorized, 401, unauthenticated, authentication
+refused, rejecting, econnrefused
+blocking, cut off, preventing
+throttled, rate limit, 429, too many requests, throughput exceeded
+lag, behind, backlog
+stale, outdated, out of date, old content, not updating, updated
+skew, drift, out of sync, synchronising, synchronizing
+mismatch, fewer, differ, inconsistent
+leaked, exposed, compromised, stolen, breach, hacked
+killed, terminated, interrupted, reclaimed, preempted
+delete, remove, terminating
+connect, reach, talk to, access, connectivity
+5xx, 500, 502, 503, 504, server error, bad gateway
+4xx, 400, 404
+oom, oomkilled, out of memory, too much memory, memoryerror, outofmemoryerror
+memory, ram, mem, heap
+cpu, processor
+disk, filesystem, storage, drive, file system
+volume, pvc, pv, persistentvolume, ebs
+inode, out of files, files filling
+file descriptor, open files, fd, ulimit
+io, iowait, iops, i/o
+clock, ntp, server time, system time
+packet, network receive, network transmit, nic
+node, host, machine, server, worker, box
+instance, ec2, vm
+pod, container
+kubernetes, k8s, kube
+api server, apiserver, kube api, kubernetes api, control plane, kubectl
+deployment, deploy, rollout, release, rolling update
+autoscaler, autoscaling, auto scaling, hpa, asg
+job, cronjob, cron
+probe, health check, healthcheck
+config, configuration, settings
+certificate, cert, tls, ssl, https
+renewal, rotation
+acme, let's encrypt, letsencrypt
+dns, name resolution, resolve, hostname, nxdomain, lookup
+database, db, rds, postgres, postgresql, mysql, sql, aurora
+dynamodb, dynamo, ddb
+redis, cache, elasticache, memcached
+kafka, broker, msk
+lambda, function, serverless
+s3, bucket
+cloudfront, cdn
+load balancer, elb, alb, nlb, lb, loadbalancer
+firewall, waf, nacl, security group, network policy
+cors, cross origin
+internet, external, outbound, egress, outside, third party, upstream, provider, vendor
+cost, bill, spend, charges, pricing, expensive, invoice
+credentials, token, password, access key, aws key
+login, log in, sign in, signin, authentication
+alert, notification, page
+quorum, insufficient members, leader
+"""
+"""One group a line. A word may stand in several."""

@@ -144,8 +144,9 @@ def _silenced(store: Store, view: View) -> Iterator[Suspect]:
     absent = view.normal.where(~np.isin(view.normal.key, np.append(view.current.key, view.untimed.key)))
     best: dict[int, Suspect] = {}
     for cells, in_window in ((view.current, True), (absent.where(absent.time > 0), False)):
-        lulls = rates.lulls(cells, view.end)
-        quiet = lulls.quiet if in_window else np.full(len(lulls.key), view.end - view.start)
+        lulls = rates.lulls(cells)
+        ends = lulls.stopped if in_window else np.full(len(lulls.key), view.start)
+        quiet = rates.seconds_logged(view.current, ends)
         steady = (lulls.cells >= 12) & (store.severity_of[lulls.key] == Severity.NORMAL)
         if not in_window:
             steady &= (
@@ -154,7 +155,7 @@ def _silenced(store: Store, view: View) -> Iterator[Suspect]:
         missed = lulls.rate * quiet * (steady & (quiet >= np.maximum(60, 5 * lulls.longest_gap)))
         for at in _strongest(missed * (missed >= 20)):
             series, cell = int(lulls.key[at]), lulls.cell[at]
-            component, stopped = int(store.component_of[series]), view.end - quiet[at]
+            component, stopped = int(store.component_of[series]), float(ends[at])
             whole = last_heard[component] <= stopped + 2 * lulls.longest_gap[at]
             when = f"after {clock(from_epoch(stopped))}" if in_window else "in the window"
             lead_in = f"{'Logged nothing' if whole else 'No longer logged'} {when}; it used to log"

@@ -12,7 +12,7 @@ from mcp_servers.logs.clocks import Calendar
 from mcp_servers.logs.formats import Format
 from mcp_servers.logs.records import COLOUR
 from mcp_servers.logs.shapes import Flags, Floats, Ints, Place, Shaped
-from mcp_servers.logs.wording import Part
+from mcp_servers.logs.stacks import group_traces
 
 PATTERN_BITS = 20
 _UNIT_LETTERS = {ord("s"): 1000.0, ord("m"): 1.0, ord("u"): 1e-3, 0xC2: 1e-3, ord("n"): 1e-6}  # C2 opens µ
@@ -83,15 +83,19 @@ class Reader:
         weights[at] = text.number(slots, Place(0, 0, 12))[0]
         return Lines(stretch, patterns, times, layouts != NO_TIME, weights, self._latencies(text, rows))
 
-    def digest(self, batch: Batch) -> Digest:
-        lines = self.read(batch)
-        new = self.catalog.patterns[self._reported :]
-        self._reported += len(new)
-        traits = np.array([(pattern.part, pattern.severity) for pattern in new], np.int8).reshape(-1, 2)
-        self._traits = np.concatenate((self._traits, traits))
-        heads, causes = _events(
+    def events(self, lines: Lines) -> tuple[Ints, Ints]:
+        """The line that opens each event, and the line that gives its root cause (-1 for none)."""
+        new = [(pattern.part, pattern.severity) for pattern in self.catalog.patterns[len(self._traits) :]]
+        self._traits = np.concatenate((self._traits, np.array(new, np.int8).reshape(-1, 2)))
+        return group_traces(
             self._traits[:, 0][lines.pattern], self._traits[:, 1][lines.pattern], lines.stretch
         )
+
+    def digest(self, batch: Batch) -> Digest:
+        lines = self.read(batch)
+        heads, causes = self.events(lines)
+        new = self.catalog.patterns[self._reported :]
+        self._reported += len(new)
         cause = np.where(causes >= 0, lines.pattern[causes], 0)
         times, millis = nearest_times(lines)[heads], lines.millis[heads]
         weights = lines.weight[heads]
@@ -148,30 +152,3 @@ def nearest_times(lines: Lines) -> Floats:
     after = np.minimum.accumulate(np.where(missing, index[-1], index)[::-1])[::-1]
     source = np.where((lines.stretch[before] == lines.stretch) & ~missing[before], before, after)
     return np.where(lines.stretch[source] == lines.stretch, np.nan_to_num(lines.time[source]), UNTIMED)
-
-
-def _events(parts: Ints, severities: Ints, stretches: Ints) -> tuple[Ints, Ints]:
-    """The line that opens each event, and the line that gives its root cause (-1 for none)."""
-    lines = np.flatnonzero(parts != Part.BLANK)
-    if not parts[lines].any():
-        return lines, np.full(len(lines), -1)
-    part, severity = parts[lines], severities[lines]
-    previous, following = np.roll(part, 1), np.roll(part, -1)
-    announced = (previous == Part.HEAD) & (np.roll(severity, 1) > 0)
-    closes_traceback = np.isin(previous, (Part.FILLER, Part.DETAIL)) & (following != Part.FRAME)
-    opens = (
-        (part == Part.HEAD)
-        | ((part == Part.TRACEBACK) & ~announced & (previous != Part.CHAIN))
-        | ((part == Part.EXCEPTION) & ~announced & ~closes_traceback)
-        | (np.diff(stretches[lines], prepend=-1) != 0)
-    )
-    # Java lists the root cause last and Python first. Failing both, the first continuation says most.
-    event = np.cumsum(opens) - 1
-    causes = np.full(event[-1] + 1, -1)
-    for kind, pick in ((Part.DETAIL, "first"), (Part.EXCEPTION, "first"), (Part.CAUSE, "last")):
-        at = np.flatnonzero((part == kind) & ~opens)
-        if kind == Part.DETAIL:
-            at = at[opens[at - 1]]
-        at = at[np.diff(event[at], **({"prepend": -1} if pick == "first" else {"append": -1})) != 0]
-        causes[event[at]] = lines[at]
-    return lines[opens], causes

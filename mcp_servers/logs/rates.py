@@ -9,7 +9,7 @@ from mcp_servers.logs.shapes import Floats, Ints
 from mcp_servers.logs.store import Store, View
 
 _LONGEST_LULL = 300.0
-"""A longer stretch of a baseline without any line is a hole in it."""
+"""A longer stretch without a line in any log is a hole in the evidence."""
 _SHORTEST_BURST = 30.0
 
 
@@ -29,7 +29,7 @@ class Rises(NamedTuple):
 
 
 class Lulls(NamedTuple):
-    """For each key, the quiet at the end of the window."""
+    """For each key, how steadily it was logged and when it stopped."""
 
     key: Ints
     cell: Ints
@@ -37,14 +37,24 @@ class Lulls(NamedTuple):
     cells: Ints
     rate: Floats
     longest_gap: Floats
-    quiet: Floats
+    stopped: Floats
+    lasted: Floats
 
 
 def normal_seconds(view: View) -> float:
     """How long the normal period is, holes aside."""
-    times = np.sort(np.concatenate((view.normal.time, view.normal.last)))
-    gaps = np.diff(times[times > 0])
-    return float(gaps[gaps <= max(_LONGEST_LULL, 20 * np.median(gaps))].sum()) if len(gaps) else 0.0
+    return float(seconds_logged(view.normal, np.zeros(1))[0])
+
+
+def seconds_logged(cells: Cells, since: Floats) -> Floats:
+    """How long anything at all went on being logged after each of these times."""
+    times = np.unique(np.concatenate((cells.time, cells.last)))
+    times = times[times > 0]
+    if len(times) < 2:
+        return np.zeros(len(since))
+    gaps = np.diff(times)
+    clock = np.cumsum(np.append(0, gaps * (gaps <= max(_LONGEST_LULL, 20 * np.median(gaps)))))
+    return np.asarray(clock[-1] - np.interp(since, times, clock))
 
 
 def totals(cells: Cells, size: int) -> Floats:
@@ -93,7 +103,7 @@ def _deviance(seen: Floats, expected: Floats) -> Floats:
     return seen * np.log(np.maximum(seen, 1e-9) / np.maximum(expected, 1e-9))
 
 
-def lulls(cells: Cells, end: float) -> Lulls:
+def lulls(cells: Cells) -> Lulls:
     """The cells are ordered by key and then time."""
     firsts = runs(cells.key)
     lasts = np.append(firsts[1:], len(cells.key))[: len(firsts)] - 1
@@ -102,4 +112,6 @@ def lulls(cells: Cells, end: float) -> Lulls:
     stopped = np.maximum.reduceat(cells.last, firsts)
     rate = np.add.reduceat(cells.events, firsts) / np.maximum(stopped - cells.time[firsts], 1)
     longest = np.maximum(np.maximum.reduceat(gaps, firsts), 1 / rate.clip(1e-9))
-    return Lulls(cells.key[firsts], lasts, lasts - firsts + 1, rate, longest, end - stopped)
+    return Lulls(
+        cells.key[firsts], lasts, lasts - firsts + 1, rate, longest, stopped, stopped - cells.time[firsts]
+    )

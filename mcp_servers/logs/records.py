@@ -70,9 +70,7 @@ class Record:
 
     @property
     def part(self) -> Part:
-        if self.level is not None or "status" in self.fields:
-            return Part.HEAD
-        return part_of(self.message[:400])
+        return part_of(self.message[:400]) if self.level is None else Part.HEAD
 
 
 def parse(raw: bytes, formats: Sequence[Format]) -> Record:

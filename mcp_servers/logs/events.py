@@ -1,0 +1,25 @@
+"""A log as a list of whole events, for sending it elsewhere."""
+
+from datetime import datetime
+from time import time
+
+from mcp_servers.logs.cells import UNTIMED
+from mcp_servers.logs.clocks import Calendar
+from mcp_servers.logs.digest import Batch, Plan, Reader, nearest_times
+from mcp_servers.logs.formats import BUILT_IN
+from mcp_servers.sources import Artifact
+from mcp_servers.times import from_epoch
+
+
+def split_events(artifact: Artifact, near: datetime | None = None) -> list[tuple[datetime | None, str]]:
+    """Each event's time and text, with its stack trace. `near` supplies the year where a time has none."""
+    text = artifact.text().removesuffix("\n")
+    reader = Reader(Plan(BUILT_IN, Calendar(anchor=near.timestamp() if near else None)))
+    lines = reader.read(Batch([f"{text}\n".encode()], [time()]))
+    heads, rows = reader.events(lines)[0].tolist(), text.split("\n")
+    return [
+        (None if moment == UNTIMED else from_epoch(moment), "\n".join(rows[start:end]).rstrip())
+        for moment, start, end in zip(
+            nearest_times(lines)[heads].tolist(), heads, [*heads[1:], None], strict=False
+        )
+    ]

@@ -7,6 +7,7 @@ from datetime import datetime
 from agents import events
 from agents.events import Event
 from agents.report import Diagnosis, Evidence, Gap, Moment, Unverified
+from mcp_servers.aws.settings import scan_dollars
 from mcp_servers.evidence import Window
 
 
@@ -53,6 +54,7 @@ class State:
                 self.usage.tool_calls += 1
             case events.ToolFinished():
                 self.usage.bytes_scanned += body.result.bytes_scanned
+                self.usage.dollars += scan_dollars(body.result.bytes_scanned)
             case events.EvidenceFound():
                 self.evidence[body.evidence.id] = body.evidence
             case events.GapFound():

@@ -10,7 +10,7 @@ import typer
 
 from sre_tui import __version__, commands
 
-_LEADING = ("investigate",)
+_LEADING = ("investigate", "replay")
 
 
 def _print_version(asked: bool) -> None:

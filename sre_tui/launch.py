@@ -11,6 +11,7 @@ from agents.events import Event, Started
 from agents.request import Request
 from agents.session import Session
 from agents.settings import NO_MODEL
+from agents.state import State
 from mcp_servers.alerts import parse_alert
 from mcp_servers.evidence import Alert, InputError, SourceError
 from mcp_servers.files import Files
@@ -57,8 +58,7 @@ def open_investigation(
     interactive: bool = False,
 ) -> "Investigation":
     settings = load_settings(plan)
-    started = past[0].body if past and isinstance(past[0].body, Started) else None
-    request, sources = _Opener(plan, settings, started).open(alert, faults)
+    request, sources = _Opener(plan, settings, State.of(past[:1]).started).open(alert, faults)
     if not (sources.sources or settings.servers or settings.model.name != NO_MODEL or past):
         raise InputError("Name some evidence: --from PATH, --aws, --prometheus URL, --kube or --env NAME.")
     from agents.investigation import Investigation
@@ -68,8 +68,8 @@ def open_investigation(
     )
 
 
-def open_evidence(plan: Plan) -> tuple[Request, Sources]:
-    return _Opener(plan, load_settings(plan), None).open(None, None)
+def open_evidence(plan: Plan, past: Sequence[Event] = ()) -> tuple[Request, Sources]:
+    return _Opener(plan, load_settings(plan), State.of(past[:1]).started).open(None, None)
 
 
 @dataclass

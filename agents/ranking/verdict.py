@@ -1,31 +1,85 @@
-"""Turns ranked suspects into a diagnosis."""
+"""Decides between a cause, healthy and inconclusive."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 from agents.ranking.case import Case
-from agents.report import Cause, Diagnosis, Moment
+from agents.ranking.causes import as_cause, confidence_in
+from agents.ranking.clues import HALF, NOTABLE, find_onset, weigh
+from agents.ranking.doubts import alert_is_quiet, what_was_read, what_would_decide, why_not_healthy
+from agents.ranking.suspects import Suspect, rank
+from agents.ranking.system import System
+from agents.ranking.timeline import timeline
+from agents.report import Confidence, Diagnosis
 from mcp_servers.evidence import Window
 
-_WEIGHT = {"fault": 2.0, "symptom": 1.0, "change": 0.3, "context": 0.0}
+_MAX_CAUSES = 5
+_WORTH_NAMING = 0.1
+_FOUND = 0.3
 
 
 def diagnose(case: Case) -> Diagnosis:
-    ranked = sorted(case.evidence, key=lambda e: -_WEIGHT[e.finding.role] * e.finding.strength)
-    causes: dict[str, Cause] = {}
-    for entry in ranked:
-        name = entry.finding.component
-        if name and entry.finding.role != "context" and name not in case.steering.ruled_out:
-            causes.setdefault(
-                name,
-                Cause(component=name, summary=entry.finding.summary, confidence="low", citations=(entry.id,)),
-            )
-    spans = [reply.result.span for reply in case.replies if reply.result.span]
-    moments = [
-        Moment(time=e.finding.time, text=e.finding.summary, citations=(e.id,))
-        for e in ranked
-        if e.finding.time
+    system, onset = System(case), find_onset(case)
+    everything = weigh(case, system, onset)
+    ruled_out = {name.casefold() for name in case.steering.ruled_out}
+    # What is ruled out explains nothing either, so its victims become suspects again.
+    clues = [
+        replace(clue, blames=tuple(name for name in clue.blames if name.casefold() not in ruled_out))
+        for clue in everything
+        if clue.component.casefold() not in ruled_out
     ]
-    return Diagnosis(
-        status="cause_found" if causes else "inconclusive",
-        causes=tuple(causes.values())[:5],
-        window=Window(start=min(s.start for s in spans), end=max(s.end for s in spans)) if spans else None,
-        timeline=tuple(moments[:20]),
+    asked = case.steering.focus or (case.alert and case.alert.component)
+    target = system.host(asked) if asked else None
+    ranked = [s for s in rank(clues, system, onset, target) if s.component.casefold() not in ruled_out]
+    if case.steering.focus:
+        ranked = [s for s in ranked if target in (s.component, *s.victims)]
+    ranked = _worth_naming(ranked, case, target)
+
+    blind = bool(case.unfinished) or any(gap.reason != "not_configured" for gap in case.gaps)
+    confidence: Confidence = confidence_in(ranked, blind) if ranked else "low"
+    if case.unfinished and confidence == "high":
+        confidence = "medium"
+    causes = tuple(as_cause(s, "low" if place else confidence, target) for place, s in enumerate(ranked))
+    diagnosis = Diagnosis(
+        status="cause_found",
+        causes=causes,
+        window=_window(case),
+        onset=onset if causes else None,
+        timeline=timeline(case, everything, causes, onset),
     )
+    if causes and (confidence != "low" or ranked[0].score >= _FOUND):
+        return diagnosis
+    doubt = what_would_decide(case, ranked, system) if causes else why_not_healthy(case, everything)
+    return replace(
+        diagnosis, status="inconclusive" if doubt else "healthy", note=doubt or what_was_read(case)
+    )
+
+
+def _worth_naming(ranked: Sequence[Suspect], case: Case, target: str | None) -> list[Suspect]:
+    if alert_is_quiet(case) and not case.steering.focus:
+        # Something is always a little off somewhere. Under a quiet alert, it must be a fault or next door.
+        ranked = [suspect for suspect in ranked if _is_undeniable(suspect, target)]
+    floor = max(_WORTH_NAMING, ranked[0].score * HALF**2) if ranked else 0
+    if ranked and not case.alert and max(s.clue.weight for s in ranked[0].supports) < NOTABLE:
+        return []
+    return [suspect for suspect in ranked if suspect.score >= floor][:_MAX_CAUSES]
+
+
+def _is_undeniable(suspect: Suspect, target: str | None) -> bool:
+    near = suspect.component == target or len(suspect.victims.get(target or "", ())) == 2
+    return any(
+        s.clue.weight >= NOTABLE and s.how != "changed" and (near or s.clue.finding.role == "fault")
+        for s in suspect.supports
+    )
+
+
+def _window(case: Case) -> Window | None:
+    """What was asked for, with open ends closed by what the data covers."""
+    spans = [
+        reply.result.span for reply in case.replies if reply.result.span and reply.agent != "security_auditor"
+    ]
+    spans = spans or [reply.result.span for reply in case.replies if reply.result.span]
+    marks = [time for time in (case.alert.started_at, case.alert.collected_at) if time] if case.alert else []
+    start = case.steering.since or min([span.start for span in spans] or marks, default=None)
+    end = case.steering.until or max([span.end for span in spans] or marks, default=None)
+    return Window(start=start, end=max(start, end)) if start and end else None

@@ -17,6 +17,8 @@ from mcp_servers.traces.otlp import Span
 
 _POINTS = 40
 _NOTICEABLE = 0.1  # seconds: this much added delay has half the weight of an endless one
+_BLIP = 60  # seconds
+_FEW = 6  # requests
 _CHANCE = 1e-3
 
 Request = tuple[Span, frozenset[str]]
@@ -42,9 +44,13 @@ def compare(
         return None
     added = shift.level - shift.normal
     strength = shift.strength * (1 if failures else added / (added + _NOTICEABLE))
+    stretch = samples[shift.first * size : (shift.last + 1) * size]
+    over = shift.last < len(values) - MIN_REFERENCE
+    # One pause for garbage collection slows a whole burst of requests.
+    lasted = stretch[-1][1].end - stretch[0][1].start
+    strength *= min(1.0, lasted / (_BLIP if over else _BLIP / 4)) * min(1.0, len(stretch) / _FEW)
     if strength < NOISE:
         return None
-    stretch = samples[shift.first * size : (shift.last + 1) * size]
     example = sorted(stretch, key=lambda sample: sample[0])[-1 if failures else len(stretch) // 2][1]
     began = from_epoch(stretch[0][1].start)
     if failures:
@@ -64,7 +70,7 @@ def compare(
         signal="errors" if failures else "latency",
         strength=round(strength, 4),
         time=began,
-        ended=from_epoch(times[shift.last + 1]) if shift.last < len(values) - MIN_REFERENCE else None,
+        ended=from_epoch(times[shift.last + 1]) if over else None,
         count=len(stretch),
         trend=Trend(
             times=tuple(times.tolist()),

@@ -74,7 +74,9 @@ def _measure(spans: list[Span]) -> Measured:
 
 
 def _measure_request(entry: Span, measured: Measured) -> None:
-    service, callees, waits = entry.service, set(), []
+    service = entry.service
+    callees: set[str] = set()
+    waits: list[Span] = []
     passed_on = False
     for span in _within_service(entry):
         remote = [child for child in span.children if child.service != service]

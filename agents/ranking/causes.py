@@ -1,0 +1,75 @@
+"""Says what a suspect did in 300 characters, and how sure that is."""
+
+from collections.abc import Sequence
+
+from agents.ranking.clues import HALF, NOTABLE
+from agents.ranking.suspects import Support, Suspect
+from agents.report import Cause, Confidence
+from mcp_servers.bounds import MAX_SUMMARY, clip
+
+_MAX_CITATIONS = 6
+_SHORTEST_SENTENCE = 70
+_CLEAR_LEAD = 1.5
+
+
+def as_cause(suspect: Suspect, confidence: Confidence, target: str | None) -> Cause:
+    supports = _telling(suspect)
+    routes = suspect.victims
+    path = routes.get(target or "") or max(routes.values(), key=len, default=())
+    return Cause(
+        component=suspect.component,
+        summary=_summary([_sentence(suspect, support) for support in supports[:3]]),
+        confidence=confidence,
+        citations=tuple(dict.fromkeys(support.clue.evidence.id for support in supports))[:_MAX_CITATIONS],
+        path=path,
+    )
+
+
+def confidence_in(ranked: Sequence[Suspect], blind: bool) -> Confidence:
+    """High takes strong evidence, a clear lead, and a mechanism or a second witness. `blind`: a source failed."""
+    first = ranked[0]
+    rival = ranked[1].score if ranked[1:] else 0
+    strong = [support for support in first.supports if support.weight >= NOTABLE * HALF]
+    mechanism = any(s.how == "own" and s.clue.finding.role == "fault" and s.weight >= NOTABLE for s in strong)
+    witnesses = {(s.clue.evidence.agent, s.clue.component) for s in strong}
+    confirmed = mechanism or (not blind and (len(witnesses) > 1 or bool(first.victims)))
+    if first.score >= NOTABLE and first.score >= _CLEAR_LEAD * rival and confirmed:
+        return "high"
+    return "medium" if first.score >= NOTABLE * 0.7 and first.score >= 1.15 * rival else "low"
+
+
+def _telling(suspect: Suspect) -> list[Support]:
+    """The strongest support, then the strongest of each other kind, then the rest."""
+    worth = [s for s in suspect.supports if s.weight >= suspect.supports[0].weight * HALF**3]
+    kinds: dict[object, Support] = {}
+    # A change that fits is the "why", so it always makes the summary.
+    for support in sorted(
+        worth, key=lambda s: s is not worth[0] and not (s.how == "changed" and s.weight > NOTABLE * HALF)
+    ):
+        kinds.setdefault((support.how, support.clue.finding.role, support.clue.finding.signal), support)
+    return [*kinds.values(), *(support for support in worth if support not in kinds.values())]
+
+
+def _sentence(suspect: Suspect, support: Support) -> str:
+    clue = support.clue
+    if support.how == "blamed":
+        return f"Calls from {clue.component} fail. {clue.finding.summary}"
+    if support.how == "shared":
+        names = list(dict.fromkeys(s.clue.component for s in suspect.supports if s.how == "shared"))
+        more = f" and {len(names) - 3} more" if names[3:] else ""
+        return f"Latency rose at once in {', '.join(names[:3])}{more}, which have it in common: suspect its network."
+    return (
+        clue.finding.summary
+        if clue.component == suspect.component
+        else f"{clue.component}: {clue.finding.summary}"
+    )
+
+
+def _summary(sentences: list[str]) -> str:
+    first, *rest = dict.fromkeys(sentences)
+    text = clip(first, MAX_SUMMARY)
+    for sentence in rest:
+        room = MAX_SUMMARY - len(text) - 1
+        if len(sentence) <= room or room >= _SHORTEST_SENTENCE:
+            text += " " + clip(sentence, room)
+    return text

@@ -1,0 +1,110 @@
+"""Weighs each finding: how unusual it is, whether it is of the alert's kind, and whether its timing fits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from agents.ranking.case import Case
+from agents.ranking.system import System
+from agents.report import Evidence
+from mcp_servers.evidence import Finding, Signal
+from mcp_servers.metrics.aspects import aspect_of
+from mcp_servers.times import ALERT_LAG
+
+NOTABLE = 0.5
+HALF = 0.5
+"""The one discount for anything that does not fit: such evidence still counts, but loses to evidence that fits."""
+
+LAG = timedelta(seconds=ALERT_LAG)
+
+# Users feel errors and latency. The rest moves in every incident, mostly as a consequence.
+_SYMPTOM_WEIGHT: dict[Signal, float] = {
+    "errors": 1, "latency": 1, "security": 1, "config": 0.8, "saturation": 0.7, "silence": 0.7, "traffic": 0.2,
+    "other": 0.3,
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Clue:
+    evidence: Evidence
+    component: str
+    weight: float
+    blames: tuple[str, ...]
+    affects: tuple[str, ...]
+
+    @property
+    def finding(self) -> Finding:
+        return self.evidence.finding
+
+
+def find_onset(case: Case) -> datetime | None:
+    """When the strong findings began: the earliest of the cluster that holds most of their weight."""
+    alerted = case.alert.started_at if case.alert else None
+    timed = [
+        (finding.time, weight)
+        for finding in (entry.finding for entry in case.evidence)
+        if finding.time
+        and finding.role in ("fault", "symptom")
+        and (weight := _base_weight(finding)) >= NOTABLE
+        if not (
+            alerted and (finding.time > alerted + LAG or (finding.ended and finding.ended < alerted - LAG))
+        )
+        if not _predates_data(finding)
+    ]
+    if not timed:
+        return alerted
+    starts = sorted({time for time, _ in timed}, reverse=True)
+    onset = max(
+        starts, key=lambda start: sum(weight for time, weight in timed if start <= time <= start + LAG / 2)
+    )
+    return min(onset, alerted) if alerted else onset
+
+
+def weigh(case: Case, system: System, onset: datetime | None) -> list[Clue]:
+    alert = case.alert
+    wanted = aspect_of(alert.metric).signal if alert and alert.metric else None
+    findings = [entry.finding for entry in case.evidence]
+    something_began = any(
+        _base_weight(f) >= NOTABLE and f.role != "change" and not _predates_data(f) for f in findings
+    )
+    clues = []
+    for entry in case.evidence:
+        finding = entry.finding
+        if finding.role == "context" or not finding.component:
+            continue
+        weight = _base_weight(finding)
+        if finding.role != "change":
+            weight *= _timeliness(finding, onset, alert.started_at if alert else None)
+            if something_began and _predates_data(finding):
+                weight *= HALF
+            if finding.role == "symptom" and {wanted, finding.signal} == {"errors", "latency"}:
+                weight *= HALF
+        component = system.component(finding.component)
+        blames = _others(component, [system.host(name) for name in finding.blames])
+        affects = _others(component, [system.component(name) for name in finding.affects])
+        clues.append(Clue(entry, component, weight, blames, affects))
+    return clues
+
+
+def _base_weight(finding: Finding) -> float:
+    return finding.strength * (_SYMPTOM_WEIGHT[finding.signal] if finding.role == "symptom" else 1)
+
+
+def _timeliness(finding: Finding, onset: datetime | None, alerted: datetime | None) -> float:
+    if onset is None or finding.time is None:
+        return 1
+    if finding.ended and finding.ended < (alerted or onset):
+        return HALF if finding.ended > (alerted or onset) - LAG else HALF**3
+    return HALF if finding.time > (alerted or onset) + LAG else 1
+
+
+def _predates_data(finding: Finding) -> bool:
+    """A series that is off from its first point may always have been so."""
+    trend = finding.trend
+    return bool(
+        finding.kind == "shift" and trend and finding.time and finding.time.timestamp() <= trend.times[0]
+    )
+
+
+def _others(component: str, names: Sequence[str | None]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for name in names if name and name != component))

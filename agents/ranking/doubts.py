@@ -1,0 +1,87 @@
+"""What stands between an answer and certainty, in words that say which evidence would settle it."""
+
+from collections.abc import Sequence
+
+from agents.gate import Reply
+from agents.ranking.case import Case
+from agents.ranking.clues import NOTABLE, Clue
+from agents.ranking.suspects import Suspect
+from agents.ranking.system import System
+
+_LATEST_POINTS = 2
+
+
+def alert_is_quiet(case: Case) -> bool:
+    """The alerting signal was read, has a baseline, and shows no lasting shift."""
+    signal = _alerting_signal(case)
+    if signal is None or not signal.result.compared or _is_breaching(case, signal):
+        return False
+    findings = [entry.finding for entry in signal.evidence]
+    return all(f.role == "context" or (f.strength < NOTABLE and f.ended is not None) for f in findings)
+
+
+def why_not_healthy(case: Case, clues: Sequence[Clue]) -> str:
+    """With no cause to name: the reason not to say healthy, or nothing."""
+    failed = [gap for gap in case.gaps if gap.reason != "not_configured"]
+    signal = _alerting_signal(case)
+    if case.unfinished:
+        return f"No cause so far, but these did not finish: {', '.join(case.unfinished)}."
+    if failed:
+        return f"No cause in what could be read, but evidence is missing. {failed[0].detail} {failed[0].fix}"
+    if case.steering.focus or case.steering.ruled_out:
+        return "No cause is left within your focus and what you ruled out. Widen either to see more."
+    if not (read := [reply for reply in case.replies if reply.result.read and reply.result.span]):
+        return "Nothing that shows the system's state was read. Add logs or metrics for the window."
+    if case.alert and signal is None:
+        name = (
+            "/".join(filter(None, (case.alert.component, case.alert.metric)))
+            if case.alert.metric
+            else "the alert"
+        )
+        return f"Nothing stands out, but the signal behind {name} was not read. Add that metric to decide it."
+    if signal and _is_breaching(case, signal):
+        return "The alerting signal is still past its threshold, and nothing read explains it. Widen the window with --since, or add its dependencies' evidence."
+    if not (signal.result.compared if signal else any(reply.result.compared for reply in read)):
+        return "Nothing stands out, but there is no normal period to compare with. Add --baseline, or an earlier --since."
+    if signal and not alert_is_quiet(case):
+        return (
+            "The alerting signal shifted, and nothing read explains it. Add its dependencies' logs or traces."
+        )
+    if witnessed := [c for c in clues if c.finding.role != "change" and c.weight >= NOTABLE and not signal]:
+        return f"{witnessed[0].component} shows trouble that nothing read explains. Add evidence from what it calls."
+    return ""
+
+
+def what_would_decide(case: Case, ranked: Sequence[Suspect], system: System) -> str:
+    first = ranked[0].component
+    if failed := [gap for gap in case.gaps if gap.reason != "not_configured"]:
+        return f"The evidence against {first} is weak, and some is missing. {failed[0].fix}"
+    if not system.is_linked(first) and len(system.observed) > 1:
+        return f"{first} may be a victim. Traces or a call graph (topology.csv) would show what it waits on."
+    rivals = " and ".join(suspect.component for suspect in ranked[:2])
+    if not any(reply.result.compared for reply in case.replies):
+        return f"There is no normal period to compare with. A --baseline would show what is new in {rivals}."
+    return f"The evidence is weak. Logs, traces and changes of {rivals} around the onset would decide it."
+
+
+def what_was_read(case: Case) -> str:
+    read = [
+        r.result.read
+        for r in case.replies
+        if r.result.read and r.tool not in ("series", "call_graph", "search_runbooks")
+    ]
+    signal = _alerting_signal(case)
+    calm = f" {signal.evidence[0].finding.summary} [{signal.evidence[0].id}]" if signal else ""
+    return f"Read {'; '.join(dict.fromkeys(read))}.{calm}"
+
+
+def _alerting_signal(case: Case) -> Reply | None:
+    return next((reply for reply in case.replies if reply.tool == "series" and reply.evidence), None)
+
+
+def _is_breaching(case: Case, signal: Reply) -> bool:
+    alert, trend = case.alert, signal.evidence[0].finding.trend
+    if alert is None or alert.threshold is None or trend is None:
+        return False
+    latest = trend.values[-_LATEST_POINTS:]
+    return min(latest) < alert.threshold if alert.fires_below else max(latest) > alert.threshold

@@ -44,7 +44,9 @@ def open_session(
     from sre_tui.runtime.client import open_remote
 
     _refuse_local_flags(plan)
-    remote = replace(plan, engine=replace(plan.engine, runtime=settings.runtime.target))
+    # An environment that names a runtime is the client's own; any other is the runtime's.
+    incident = plan.incident if plan.engine.runtime else replace(plan.incident, env=None)
+    remote = replace(plan, incident=incident, engine=replace(plan.engine, runtime=settings.runtime.target))
     return open_remote(remote, settings.runtime, past=past, interactive=interactive)
 
 
@@ -82,7 +84,8 @@ class _Opener:
     def open(self, alert: Alert | None, faults: dict[Kind, Fault] | None) -> tuple[Request, Sources]:
         settings, files = self.settings, Files()
         options = ReadingOptions(zone=settings.timezone, log_formats=settings.log_formats)
-        request = Request(question=self.plan.question, place=settings.env, **self._window())  # type: ignore[arg-type]
+        since, until = named_window(self.plan, settings)
+        request = Request(question=self.plan.question, place=settings.env, since=since, until=until)
         if self.plan.scenario:
             from scenarios import catalog
 
@@ -97,21 +100,6 @@ class _Opener:
         if not self.plan.scenario:
             request = self._add_live(request, sources)
         return request, Sources(sources if faults is None else [Faulty(s, faults) for s in sources], options)
-
-    def _window(self) -> dict[str, datetime | None]:
-        window: dict[str, datetime | None] = {}
-        for name in ("since", "until"):
-            text = getattr(self.plan.incident, name)
-            try:
-                window[name] = (
-                    parse_moment(text, self.plan.asked_at, self.settings.timezone) if text else None
-                )
-            except ValueError as error:
-                raise InputError(f"--{name}: {error}.") from None
-        since, until = window.values()
-        if since and until and since >= until:
-            raise InputError(f"--since {iso(since)} is not before --until {iso(until)}.")
-        return window
 
     def _add_files(self, files: Files) -> tuple[str, ...]:
         settings = self.settings
@@ -175,6 +163,19 @@ class _Opener:
             place=f"{request.place} {found.place}".strip(),
             sources=request.sources + found.chosen,
         )
+
+
+def named_window(plan: Plan, settings: Settings) -> tuple[datetime | None, datetime | None]:
+    def read(flag: str, text: str | None) -> datetime | None:
+        try:
+            return parse_moment(text, plan.asked_at, settings.timezone) if text else None
+        except ValueError as error:
+            raise InputError(f"{flag}: {error}.") from None
+
+    since, until = read("--since", plan.incident.since), read("--until", plan.incident.until)
+    if since and until and since >= until:
+        raise InputError(f"--since {iso(since)} is not before --until {iso(until)}.")
+    return since, until
 
 
 def read_alert(path: Path, settings: Settings) -> Alert:

@@ -84,7 +84,7 @@ def load_settings(plan: Plan) -> Settings:
     # Someone who names their own evidence did not ask for the default environment's sources.
     own = plan.scenario or plan.names_evidence
     name = plan.incident.env or ("" if own else os.environ.get("SRE_TUI_ENV") or default)
-    if name and name not in environments:
+    if name and name not in environments and not plan.engine.runtime:
         known = f"It has: {', '.join(environments)}." if environments else f"Add a table [env.{name}] to it."
         raise InputError(f"There is no environment {name!r} in {path}. {known}")
     environment = environments.get(name, {})

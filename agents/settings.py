@@ -76,6 +76,8 @@ class ServerSettings:
     env: dict[str, str] = field(default_factory=dict)
     url: str | None = None
     headers: dict[str, str] = field(default_factory=dict)
+    sigv4_region: str | None = None
+    """Sign requests with the AWS credentials, for an AgentCore Gateway in this region."""
     read_only: tuple[str, ...] = ()
     """Tools that run without approval. * and ? are wildcards."""
 

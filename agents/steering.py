@@ -26,6 +26,11 @@ class Steering:
                 steering = steering._after(turn)
         return steering
 
+    def arguments(self, onset: datetime | None = None) -> dict[str, str]:
+        """The window, as the built-in tools take it."""
+        times = {"since": self.since, "until": self.until, "onset": onset}
+        return {name: iso(moment) for name, moment in times.items() if moment}
+
     def _after(self, turn: events.Asked) -> "Steering":
         match turn.action:
             case "focus":

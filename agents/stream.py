@@ -2,10 +2,12 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Sequence
+import time
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 
-from agents.events import Body, Event
+from agents.events import AgentFinished, AgentStarted, Body, Event
 from agents.state import State
 
 
@@ -31,6 +33,15 @@ class EventStream:
         self.history.append(event)
         self.state.apply(event)
         self._wake()
+
+    @contextmanager
+    def working(self, agent: str) -> Iterator[None]:
+        began = time.monotonic()
+        self.emit(AgentStarted(agent=agent))
+        try:
+            yield
+        finally:
+            self.emit(AgentFinished(agent=agent, seconds=round(time.monotonic() - began, 3)))
 
     def close(self) -> None:
         self._closed = True

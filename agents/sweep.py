@@ -1,9 +1,7 @@
 """The specialists' first reading, in parallel and with no model, and the diagnosis that it gives."""
 
 import asyncio
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -13,11 +11,11 @@ from agents.gate import Gate, Reply
 from agents.ranking import Case, diagnose
 from agents.report import Diagnosis
 from agents.request import Request
-from agents.specialists import Specialist
 from agents.steering import Steering
 from agents.stream import EventStream
-from mcp_servers.sources import Sources
-from mcp_servers.times import iso
+from agents.team import AgentSpec
+from agents.toolbox import Toolbox
+from mcp_servers.serving import SERVERS
 
 _EARLY_ANSWER = 2.0  # seconds to wait for a slow specialist before showing what the others found
 _RUNBOOKS_SHOWN = 3
@@ -28,14 +26,14 @@ class Sweep:
         self,
         stream: EventStream,
         gate: Gate,
-        sources: Sources,
-        specialists: Sequence[Specialist],
+        toolbox: Toolbox,
+        specialists: Sequence[AgentSpec],
         request: Request,
         steering: Steering,
     ) -> None:
         self._stream = stream
         self._gate = gate
-        self._sources = sources
+        self._toolbox = toolbox
         self._specialists = specialists
         self._request = request
         self._steering = steering
@@ -69,7 +67,9 @@ class Sweep:
     async def with_runbooks(self, diagnosis: Diagnosis) -> Diagnosis:
         """Search again by what was found. A runbook for the cause beats one for the alert."""
         librarians = [
-            s for s in self._specialists if s.server == "runbooks" and self._sources.provides("runbooks")
+            s
+            for s in self._specialists
+            if "search_runbooks" in s.sweep and self._toolbox.has_source("runbooks")
         ]
         if not librarians or diagnosis.status == "healthy":
             return diagnosis
@@ -77,21 +77,25 @@ class Sweep:
         replies = [self._replies.get((librarian.id, "search_runbooks"))]
         if diagnosis.causes:
             cause = diagnosis.causes[0]
-            with self._working(librarian):
+            with self._stream.working(librarian.id):
                 arguments = {"query": f"{cause.component} {cause.summary}"}
                 query = librarian.id, "by cause"
                 replies.insert(
-                    0, await self._gate.call(librarian.id, "runbooks", "search_runbooks", arguments, query)
+                    0,
+                    await self._gate.call(
+                        librarian, librarian.servers[0], "search_runbooks", arguments, query
+                    ),
                 )
         best: dict[str, str] = {}
         for entry in (entry for reply in replies if reply for entry in reply.evidence):
             best.setdefault(entry.finding.source, entry.id)
         return replace(diagnosis, runbooks=tuple(best.values())[:_RUNBOOKS_SHOWN])
 
-    async def _read(self, specialist: Specialist, onset: datetime | None) -> None:
-        with self._working(specialist):
+    async def _read(self, specialist: AgentSpec, onset: datetime | None) -> None:
+        with self._stream.working(specialist.id):
             for tool in specialist.sweep:
-                if (arguments := self._arguments(tool, onset)) is not None:
+                arguments = self._arguments(tool, onset) if specialist.servers[0] in SERVERS else {}
+                if arguments is not None:
                     await self._call(specialist, tool, arguments)
         self._unfinished.discard(specialist.id)
 
@@ -100,14 +104,16 @@ class Sweep:
         for specialist in self._specialists:
             reply = self._replies.get((specialist.id, "lookup_changes"))
             if reply and reply.result.omitted:
-                with self._working(specialist):
-                    await self._call(specialist, reply.tool, self._window(onset))
+                with self._stream.working(specialist.id):
+                    await self._call(specialist, reply.tool, self._steering.arguments(onset))
                 return self._diagnose()
         return diagnosis
 
-    async def _call(self, specialist: Specialist, tool: str, arguments: dict[str, Any]) -> None:
+    async def _call(self, specialist: AgentSpec, tool: str, arguments: dict[str, Any]) -> None:
         query = specialist.id, tool
-        self._replies[query] = await self._gate.call(specialist.id, specialist.server, tool, arguments, query)
+        self._replies[query] = await self._gate.call(
+            specialist, specialist.servers[0], tool, arguments, query
+        )
 
     def _arguments(self, tool: str, onset: datetime | None) -> dict[str, Any] | None:
         """None when the tool has nothing to work on."""
@@ -116,17 +122,13 @@ class Sweep:
             case "search_runbooks":
                 return {"query": f"{self._request.question} {alert.title if alert else ''}".strip()}
             case "call_graph":
-                return self._window(None) if self._sources.provides("topology") else None
+                return self._steering.arguments() if self._toolbox.has_source("topology") else None
             case "series":
-                if alert and alert.metric and self._sources.provides("metrics"):
+                if alert and alert.metric and self._toolbox.has_source("metrics"):
                     name = f"{alert.component}/{alert.metric}" if alert.component else alert.metric
-                    return {"name": name, **self._window(onset)}
+                    return {"name": name, **self._steering.arguments(onset)}
                 return None
-        return self._window(onset)
-
-    def _window(self, onset: datetime | None) -> dict[str, Any]:
-        times = {"since": self._steering.since, "until": self._steering.until, "onset": onset}
-        return {name: iso(moment) for name, moment in times.items() if moment}
+        return self._steering.arguments(onset)
 
     def _diagnose(self) -> Diagnosis:
         order = [(specialist.id, tool) for specialist in self._specialists for tool in specialist.sweep]
@@ -136,7 +138,7 @@ class Sweep:
                 question=self._request.question,
                 replies=tuple(self._replies[query] for query in order if query in self._replies),
                 gaps=tuple(self._stream.state.gaps),
-                unfinished=tuple(s.title for s in self._specialists if s.id in self._unfinished),
+                unfinished=tuple(s.label for s in self._specialists if s.id in self._unfinished),
                 steering=self._steering,
             )
         )
@@ -145,13 +147,3 @@ class Sweep:
         if diagnosis != self._stream.state.diagnosis:
             self._stream.emit(events.Diagnosed(diagnosis=diagnosis))
         return diagnosis
-
-    @contextmanager
-    def _working(self, specialist: Specialist) -> Iterator[None]:
-        began = time.monotonic()
-        self._stream.emit(events.AgentStarted(agent=specialist.id))
-        try:
-            yield
-        finally:
-            seconds = round(time.monotonic() - began, 3)
-            self._stream.emit(events.AgentFinished(agent=specialist.id, seconds=seconds))

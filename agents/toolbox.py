@@ -1,36 +1,88 @@
-"""MCP connections to the built-in servers, in memory and opened on first use."""
+"""The MCP servers of one investigation, each opened on first use: built-in ones in memory, others by settings."""
 
-from typing import Any
+import asyncio
+from typing import Any, Protocol, cast
 
 from mcp import Client, types
-from mcp.server.mcpserver import MCPServer
 
-from mcp_servers.evidence import ToolResult
-from mcp_servers.serving import RESULT, create_server, load_tools
-from mcp_servers.sources import Sources
+from agents.settings import EngineSettings
+from agents.team.spec import matches
+from mcp_servers.evidence import InputError, ToolResult
+from mcp_servers.serving import RESULT, SERVERS, create_server, load_tools
+from mcp_servers.sources import Kind, Sources
 from mcp_servers.work import OnProgress
 
 
+class Server(Protocol):
+    async def tools(self) -> dict[str, types.Tool]: ...
+
+    async def call(self, tool: str, arguments: dict[str, Any], on_progress: OnProgress) -> ToolResult: ...
+
+    async def close(self) -> None: ...
+
+
 class Toolbox:
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, settings: EngineSettings) -> None:
         self._sources = sources
-        self._servers: dict[str, MCPServer] = {}
+        self._outside = settings.servers
+        self._servers: dict[str, Server] = {}
+        for name, server in settings.servers.items():
+            if bool(server.command) == bool(server.url):
+                raise InputError(f"mcpServers.{name} needs either a command or a url.")
+            if server.command and settings.agents.gateway:
+                raise InputError(f"mcpServers.{name} is a local stdio server, which gateway mode refuses.")
 
-    async def call(
-        self, server: str, tool: str, arguments: dict[str, Any], on_progress: OnProgress
-    ) -> ToolResult:
-        async def report(progress: float, total: float | None, message: str | None) -> None:
-            on_progress(progress, total, message or "")
+    def has_source(self, server: str) -> bool:
+        return server in self._outside or self._sources.provides(cast(Kind, server))
 
-        request = types.CallToolRequest(params=types.CallToolRequestParams(name=tool, arguments=arguments))
-        async with Client(self._server(server)) as client:
-            # call_tool would check the reply against its JSON schema, slowly, and RESULT checks it anyway.
-            reply = await client.session.send_request(request, types.CallToolResult, progress_callback=report)
+    def is_read_only(self, server: str, tool: str) -> bool:
+        """By our own word or the user's. A server's word for its own tools counts for nothing."""
+        return server in SERVERS or matches(tool, self._outside[server].read_only)
+
+    def server(self, name: str) -> Server:
+        if name not in self._servers:
+            self._servers[name] = self._open(name)
+        return self._servers[name]
+
+    async def close(self) -> None:
+        await asyncio.gather(*(server.close() for server in self._servers.values()))
+
+    def _open(self, name: str) -> Server:
+        if name not in self._outside:
+            return _BuiltInServer(name, self._sources)
+        from agents.outside.server import OutsideServer
+
+        only = [tool.__name__ for tool in load_tools(name, self._sources)] if name in SERVERS else None
+        return OutsideServer(name, self._outside[name], only)
+
+
+class _BuiltInServer:
+    def __init__(self, name: str, sources: Sources) -> None:
+        self._server = create_server(name, load_tools(name, sources))
+        self._tools: dict[str, types.Tool] | None = None
+
+    async def tools(self) -> dict[str, types.Tool]:
+        if self._tools is None:
+            self._tools = {tool.name: tool for tool in await self._server.list_tools()}
+        return self._tools
+
+    async def call(self, tool: str, arguments: dict[str, Any], on_progress: OnProgress) -> ToolResult:
+        async with Client(self._server) as client:
+            reply = await send_call(client, tool, arguments, on_progress)
         if reply.structured_content is None:
             raise ValueError(" ".join(part.text for part in reply.content if part.type == "text"))
         return RESULT.validate_python(reply.structured_content)
 
-    def _server(self, name: str) -> MCPServer:
-        if name not in self._servers:
-            self._servers[name] = create_server(name, load_tools(name, self._sources))
-        return self._servers[name]
+    async def close(self) -> None:
+        """Nothing stays open between calls."""
+
+
+async def send_call(
+    client: Client, tool: str, arguments: dict[str, Any], on_progress: OnProgress
+) -> types.CallToolResult:
+    async def report(progress: float, total: float | None, message: str | None) -> None:
+        on_progress(progress, total, message or "")
+
+    request = types.CallToolRequest(params=types.CallToolRequestParams(name=tool, arguments=arguments))
+    # call_tool would check the reply against its JSON schema, slowly, and RESULT checks ours anyway.
+    return await client.session.send_request(request, types.CallToolResult, progress_callback=report)

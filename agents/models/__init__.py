@@ -1,0 +1,1 @@
+"""Talking to a model: providers, retries, budgets, privacy and guardrails."""

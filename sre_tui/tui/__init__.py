@@ -1,0 +1,1 @@
+"""The Textual app. It knows an investigation only as a session: commands in, events out."""

@@ -1,0 +1,170 @@
+"""The keys that send commands: steering a live investigation, and playing a recording."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
+
+from rich.text import Text
+
+from agents.report import Cause
+from agents.session import Ask, Cancel, Confirm, Note, Play, Steer
+from sre_tui.tui.incident_view import IncidentView
+from sre_tui.tui.link import Link
+from widgets.rows import Row
+from widgets.text import ACCENT, QUIET, WARN, styled
+
+if TYPE_CHECKING:
+    from sre_tui.tui.app import IncidentApp
+    from sre_tui.tui.dialogs import Then
+
+SEEK_SECONDS = 5
+
+
+@runtime_checkable
+class Recording(Protocol):
+    """A session that is played back."""
+
+    paused: bool
+    speed: float
+    position: float
+    length: float
+
+
+class Controls:
+    def __init__(self, app: "IncidentApp") -> None:
+        self._app = app
+
+    def offers(self, action: str) -> bool:
+        state = self._app.state
+        if action == "cancel" and (state.settled or state.started is None):
+            return False
+        return not self._app.player.recording
+
+    async def do_ask(self) -> None:
+        started = self._app.state.started
+        advice = "With no model, the words are searched for." if started and started.model == "none" else ""
+        await self._prompt("Ask", self._ask, advice)
+
+    async def do_search(self) -> None:
+        await self._prompt("Search the logs", partial(self._steer, "search", "Searching for"))
+
+    async def do_focus(self) -> None:
+        await self._prompt(
+            "Focus on", partial(self._steer, "focus", "Focusing on"), choices=self._components()
+        )
+
+    async def do_rule_out(self) -> None:
+        then = partial(self._steer, "rule_out", "Ruling out")
+        await self._prompt("Rule out", then, choices=self._components())
+
+    async def do_window(self) -> None:
+        then = partial(self._steer, "window", "Setting the window to")
+        await self._prompt("Window", then, "Such as 2h, or 01:55 to 02:25")
+
+    def do_sweep(self) -> None:
+        self._app.link.send(Steer(action="sweep"))
+
+    def do_cancel(self) -> None:
+        self._app.link.send(Cancel())
+
+    async def do_note(self) -> None:
+        await self._prompt("Note", self._note, "It joins the timeline at the present time.")
+
+    async def do_confirm(self) -> None:
+        await self._prompt("The true cause", self._ask_for_fix, choices=self._components())
+
+    def _ask(self, text: str) -> None:
+        if text:
+            self._app.link.send(Ask(text=text))
+            self._app.show_overview()
+
+    def _steer(self, action: Literal["search", "focus", "rule_out", "window"], doing: str, text: str) -> None:
+        if text:
+            self._app.link.send(Steer(action=action, text=text))
+            self._app.show_overview()
+            if not self._app.state.settled:
+                self._app.say(f"{doing} {text} once the present work ends.")
+
+    def _note(self, text: str) -> None:
+        if text:
+            self._app.link.send(Note(text=text))
+            self._app.say("Added to the timeline (t).")
+
+    async def _ask_for_fix(self, component: str) -> None:
+        def confirm(fix: str) -> None:
+            self._app.link.send(Confirm(component=component, fix=fix))
+
+        if component:
+            await self._prompt("What fixed it", confirm, "A similar incident will show this.")
+
+    async def _prompt(self, label: str, then: "Then", advice: str = "", choices: Sequence[Row] = ()) -> None:
+        from sre_tui.tui.dialogs import Prompt
+
+        await self._app.push_screen(
+            Prompt(label, then, advice=advice or "Components" * bool(choices), choices=choices)
+        )
+
+    def _components(self) -> list[Row]:
+        """The selected one, then the causes, then any that the evidence names."""
+        view, state = self._app.view, self._app.state
+        subject = view.pane.row.subject if view.pane.row else None
+        selected = (
+            view.evidence.finding.component if isinstance(view, IncidentView) and view.evidence else None
+        )
+        causes = state.diagnosis.causes if state.diagnosis else ()
+        ranks = {
+            cause.component: f"  cause {place}, {cause.confidence}" for place, cause in enumerate(causes, 1)
+        }
+        names = [subject.component if isinstance(subject, Cause) else selected, *ranks]
+        names += [evidence.finding.component for evidence in state.evidence.values()]
+        return [
+            Row(styled(name, (ranks.get(name, ""), QUIET)), folds=True, subject=name)
+            for name in dict.fromkeys(names)
+            if name
+        ]
+
+
+class Player:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+
+    @property
+    def recording(self) -> Recording | None:
+        session = self._link.session
+        while session is not None and not isinstance(session, Recording):
+            session = getattr(session, "inner", None)  # a wrapped session
+        return session
+
+    def offers(self, action: str) -> bool:
+        return self.recording is not None
+
+    def status(self) -> Text:
+        if (recording := self.recording) is None:
+            return Text()
+        ended = recording.position >= recording.length
+        word = (
+            ("paused", WARN)
+            if recording.paused and not ended
+            else ("recording" if ended else "playing", ACCENT)
+        )
+        return styled(
+            word, (f" {recording.position:.1f}/{recording.length:.1f} s x{recording.speed:g}", QUIET)
+        )
+
+    def do_toggle(self) -> None:
+        self._link.send(Play(action="toggle"))
+
+    def do_step(self) -> None:
+        self._link.send(Play(action="step"))
+
+    def do_rewind(self) -> None:
+        self._link.send(Play(action="seek", seconds=-SEEK_SECONDS))
+
+    def do_forward(self) -> None:
+        self._link.send(Play(action="seek", seconds=SEEK_SECONDS))
+
+    def do_faster(self) -> None:
+        self._link.send(Play(action="faster"))
+
+    def do_slower(self) -> None:
+        self._link.send(Play(action="slower"))

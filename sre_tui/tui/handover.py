@@ -1,0 +1,51 @@
+"""Files for copies and exports. They go to the user's own folder, never beside the evidence."""
+
+import itertools
+import os
+import re
+from pathlib import Path
+
+from platformdirs import user_state_path
+
+from agents.state import State
+from sre_tui.formats import render
+
+FORMS = {
+    "markdown": ("md", "For a ticket or a wiki"),
+    "slack": ("slack.txt", "For the incident channel"),
+    "postmortem": ("postmortem.md", "A draft with the timeline"),
+    "json": ("json", "For other programs"),
+    "text": ("txt", "Plain"),
+}
+"""Each form's file ending and purpose."""
+
+
+def save_copy(text: str) -> Path:
+    return _write(user_state_path("sre-tui") / "copied.txt", "w", text)
+
+
+def save_export(state: State, form: str) -> Path:
+    """An earlier export may have been edited since, so it is never replaced."""
+    text, name = render(state, form), re.sub(r"[^\w-]", "_", state.id)[:80]
+    for attempt in itertools.count(1):
+        path = (
+            user_state_path("sre-tui") / "exports" / f"{name}{f'-{attempt}' * (attempt > 1)}.{FORMS[form][0]}"
+        )
+        if not os.path.lexists(path):
+            break
+    return _write(path, "x", text)
+
+
+def short_path(path: Path) -> str:
+    return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)
+
+
+def _write(path: Path, mode: str, text: str) -> Path:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with open(path, mode, encoding="utf-8", errors="replace", opener=_for_owner) as file:
+        file.write(text.rstrip("\n") + "\n")
+    return path
+
+
+def _for_owner(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)

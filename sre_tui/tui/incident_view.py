@@ -1,0 +1,25 @@
+"""A view of the investigation, whose rows may cite evidence or stand for a tool call."""
+
+from typing import TYPE_CHECKING, cast
+
+from agents.report import Evidence
+from sre_tui.tui.view import View
+from widgets.board import Board
+
+if TYPE_CHECKING:
+    from sre_tui.tui.app import IncidentApp
+
+
+class IncidentView(View):
+    @property
+    def incident(self) -> "IncidentApp":
+        return cast("IncidentApp", self.app)
+
+    @property
+    def board(self) -> Board:
+        return self.incident.board
+
+    @property
+    def evidence(self) -> Evidence | None:
+        """The selected citation's."""
+        return self.board.state.evidence.get(self.pane.citation or "")

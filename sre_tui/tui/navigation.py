@@ -1,0 +1,117 @@
+"""The ways from any view to the others, and out of the app. A view is imported when it is first opened."""
+
+from typing import TYPE_CHECKING
+
+from agents.report import Evidence
+from sre_tui.tui.incident_view import IncidentView
+from sre_tui.tui.overview import Overview
+from sre_tui.tui.view import View
+from widgets.board import Call
+from widgets.rows import Row
+from widgets.text import QUIET, styled
+
+if TYPE_CHECKING:
+    from sre_tui.tui.app import IncidentApp
+
+
+class Navigation:
+    def __init__(self, app: "IncidentApp") -> None:
+        self._app = app
+
+    def offers(self, action: str) -> bool:
+        state = self._app.state
+        if action == "sent":
+            return bool(self._app.board.requests) or (
+                state.started is not None and state.started.model != "none"
+            )
+        return state.started is not None
+
+    async def do_open(self) -> None:
+        from sre_tui.tui.pages import CallView
+
+        view = self._app.view
+        subject = view.pane.row.subject if view.pane.row else None
+        if isinstance(subject, Call):
+            if request := self._app.board.approvals.get(subject.called.call):
+                await self._app.review(request)
+            else:
+                await self._app.push_screen(CallView(subject))
+        elif isinstance(view, IncidentView) and view.evidence:
+            await self._app.push_screen(self._view_of(view.evidence))
+        else:
+            self._app.say("This row cites nothing. Arrows and Tab reach the others.")
+
+    async def do_timeline(self) -> None:
+        from sre_tui.tui.pages import TimelineView
+
+        await self._switch(TimelineView())
+
+    async def do_path(self) -> None:
+        from sre_tui.tui.pages import PathView
+
+        await self._switch(PathView())
+
+    async def do_sent(self) -> None:
+        from sre_tui.tui.pages import SentView
+
+        await self._switch(SentView())
+
+    async def do_runbook(self) -> None:
+        state = self._app.state
+        fitting = state.diagnosis.runbooks if state.diagnosis else ()
+        if best := next((state.evidence[name] for name in fitting if name in state.evidence), None):
+            await self._switch(self._view_of(best))
+        else:
+            self._app.say("No runbook fits this incident.")
+
+    async def do_logs(self) -> None:
+        state = self._app.state
+        causes = state.diagnosis.causes if state.diagnosis else ()
+        cited = [
+            state.evidence[name] for cause in causes for name in cause.citations if name in state.evidence
+        ]
+        lines = (one for one in (*cited, *state.evidence.values()) if one.agent == "log_analyst")
+        if best := next(lines, None):
+            await self._switch(self._view_of(best))
+        else:
+            self._app.say("There is no log evidence yet. Press / to search the logs.")
+
+    def do_copy(self) -> None:
+        from sre_tui.formats.as_text import summary
+
+        view = self._app.view
+        on_answer = isinstance(view, Overview) and view.pane is view.panes[0]
+        if isinstance(view, IncidentView) and view.evidence and not on_answer:
+            self._app.copy(view.evidence.finding.rerun, "Command")
+        else:
+            self._app.copy(summary(self._app.state), "Summary")
+
+    async def do_export(self) -> None:
+        from sre_tui.tui.dialogs import Prompt
+        from sre_tui.tui.handover import FORMS
+
+        choices = [
+            Row(styled(form.ljust(12), (purpose, QUIET)), subject=form)
+            for form, (_, purpose) in FORMS.items()
+        ]
+        await self._app.push_screen(
+            Prompt("Export", self._export, advice="Formats", choices=choices, free=False)
+        )
+
+    def _export(self, form: str) -> None:
+        from sre_tui.tui.handover import save_export, short_path
+
+        try:
+            self._app.say(f"Saved {short_path(save_export(self._app.state, form))}")
+        except OSError as error:
+            self._app.say(f"Cannot save the export: {error.strerror}.", failed=True)
+
+    def _view_of(self, evidence: Evidence) -> View:
+        from sre_tui.tui.evidence import view_of
+
+        return view_of(evidence)
+
+    async def _switch(self, view: View) -> None:
+        """These views stand side by side, one step from the main screen."""
+        self._app.show_overview()
+        await self._app.push_screen(view)

@@ -1,0 +1,91 @@
+"""Works the running app as a user would, for scripts, screenshots and tests."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from rich.console import Console
+from textual import events
+from textual.keys import key_to_character
+
+from agents.session import Command
+from agents.state import State
+from sre_tui.tui.app import IncidentApp
+from sre_tui.tui.shell import Shell
+
+_CURSOR_MOVES = re.compile(r"\x1b\[[\d;]*H")
+_WEB_FONTS = re.compile(r"\s*@font-face \{.*?\}|\s*<!--.*?-->", re.DOTALL)
+
+
+def screen_text(app: Shell) -> str:
+    console = Console(width=app.size.width, height=app.size.height, color_system=None)
+    with console.capture() as capture:
+        console.print(app.screen._compositor.render_update(full=True, screen_stack=app._background_screens))
+    return "\n".join(line.rstrip() for line in _CURSOR_MOVES.sub("", capture.get()).splitlines())
+
+
+class Remote:
+    def __init__(self, app: IncidentApp) -> None:
+        self._app = app
+
+    @property
+    def state(self) -> State:
+        return self._app.state
+
+    def send(self, command: Command) -> None:
+        self._app.link.send(command)
+
+    async def press(self, *keys: str) -> None:
+        """Each a character, or a name such as enter, escape, tab or down."""
+        for key in keys:
+            self._app.post_message(events.Key(key, key if len(key) == 1 else key_to_character(key)))
+            await self.drawn()
+
+    async def until(self, condition: Callable[[], object], timeout: float = 30) -> bool:
+        """Wait for the condition to hold on a screen that is up to date. False if time ran out."""
+        deadline = asyncio.get_running_loop().time() + timeout
+        while True:
+            await self.drawn()
+            if condition():
+                return True
+            if asyncio.get_running_loop().time() > deadline:
+                return False
+            await asyncio.sleep(0.02)
+
+    async def drawn(self) -> None:
+        """Return once every event and key so far is on the screen."""
+        done = asyncio.Event()
+        self._app.call_later(self._app.catch_up)
+        self._app.call_later(self._app.call_after_refresh, done.set)
+        await done.wait()
+
+    def text(self) -> str:
+        return screen_text(self._app)
+
+    def screenshot(self, path: Path) -> None:
+        """As text, or for a name ending in .svg, as a picture that fetches nothing."""
+        if path.suffix.lower() == ".svg":
+            picture = _WEB_FONTS.sub("", self._app.export_screenshot(simplify=True))
+            path.write_text(
+                picture.replace("Fira Code,", "DejaVu Sans Mono, Menlo, Consolas,"), encoding="utf-8"
+            )
+        else:
+            path.write_text(self.text() + "\n", encoding="utf-8")
+
+
+Drive = Callable[[Remote], Awaitable[None]]
+
+
+def attach(app: IncidentApp, drive: Drive) -> None:
+    """Run `drive` once the app is up. The app ends when it does, and fails with whatever it raises."""
+
+    async def run() -> None:
+        try:
+            await drive(Remote(app))
+        except Exception as error:
+            app.fail(error)
+        else:
+            app.exit()
+
+    app.when_ready = lambda: app.run_worker(run())

@@ -1,0 +1,78 @@
+"""The line above the panes and the line below them."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from agents.state import State
+from widgets.canvas import Canvas, spread
+from widgets.text import ACCENT, BAD, QUIET, STRONG, WARN, number, period, seconds, styled
+
+_GAP = "  "
+_TITLE_ROOM = 24
+
+
+class Bar(Canvas):
+    """One line. Its optional parts are dropped, last first, until the rest fits."""
+
+    DEFAULT_CSS = "Bar { height: 1; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._parts: tuple[Text, Sequence[Text], Text] = Text(), (), Text()
+
+    def show(self, first: Text, optional: Sequence[Text] = (), last: Text | None = None) -> None:
+        self._parts = first, optional, last or Text()
+        self.redraw()
+
+    def draw(self, width: int, height: int) -> list[Text]:
+        first, optional, last = self._parts
+        room = width - 2 - last.cell_len - min(first.cell_len, _TITLE_ROOM)
+        kept = []
+        for part in filter(None, optional):
+            room -= part.cell_len + len(_GAP)
+            if room < 0:
+                break
+            kept.append(part)
+        ending = Text(_GAP).join([*kept, last] if last else kept)
+        if not first:
+            return [styled(" ", ending)]
+        return [spread(styled(" ", first), styled(_GAP, ending, " ") if ending else Text(), width)]
+
+
+def headline(state: State, elapsed: float) -> tuple[Text, list[Text], Text]:
+    """The title, the setting and the cost so far, as the parts of a Bar."""
+    started = state.started
+    if started is None:
+        return styled(("sre-tui", STRONG)), [], styled(("starting", ACCENT))
+    usage, budgets = state.usage, started.budgets
+    has_model = started.model != "none"
+    setting = [
+        styled((period(state.window), QUIET)) if state.window else Text(),
+        styled((started.place, WARN)),
+        styled((started.model if has_model else "no model", QUIET)),
+    ]
+    if state.settled:
+        clock = styled((seconds(usage.seconds), QUIET))
+    else:
+        limit = f"/{budgets['seconds']:.0f}" if "seconds" in budgets else ""
+        clock = styled((f"working {usage.seconds + elapsed:.0f}{limit} s", ACCENT))
+    spent = [_spent(usage.tool_calls, budgets.get("tool_calls"), "{} calls")]
+    if not has_model:
+        return styled((state.title, STRONG)), setting + spent, clock
+    spent += [
+        _spent(usage.tokens, budgets.get("tokens"), "{} tok"),
+        _spent(round(usage.dollars, 2), budgets.get("dollars"), "${}"),
+    ]
+    return styled((state.title, STRONG)), spent + setting, clock
+
+
+def _spent(used: float, limit: float | None, layout: str) -> Text:
+    if not limit:
+        return styled((layout.format(number(used)), QUIET))
+    style = BAD if used >= limit else WARN if used >= 0.8 * limit else QUIET
+    return styled((layout.format(f"{number(used)}/{number(limit)}"), style))
+
+
+def hint(key: str, label: str) -> Text:
+    return styled((key, f"{STRONG} {ACCENT}"), f" {label}")

@@ -1,0 +1,178 @@
+"""What the screen needs beyond the report: each agent's calls, drafts and evidence, in order."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from agents import events
+from agents.events import Event
+from agents.report import Evidence, Gap, Unverified
+from agents.state import State
+
+ORCHESTRATOR = "orchestrator"
+"""Its lane is the conversation."""
+
+
+@dataclass(eq=False)
+class Call:
+    called: events.ToolCalled | events.ApprovalRequested
+    progress: events.ToolProgressed | None = None
+    finished: events.ToolFinished | None = None
+    allowed: bool | None = None
+
+
+@dataclass(eq=False)
+class Draft:
+    agent: str
+    text: str = ""
+
+
+Entry = Call | Evidence | Gap | Draft | Unverified | events.Asked | events.Answered
+
+
+@dataclass
+class Lane:
+    agent: str
+    title: str
+    entries: list[Entry] = field(default_factory=list)
+    anchor: int = 0
+    """Where the latest work begins."""
+    running: bool = False
+    seconds: float | None = None
+    gaps: list[Gap] = field(default_factory=list)
+    draft: Draft | None = None
+    last_call: int | None = None
+
+    def lead_with(self, entry: Entry) -> None:
+        self.anchor = len(self.entries)
+        self.entries.append(entry)
+
+    def remove(self, entry: Entry) -> None:
+        for index in reversed(range(len(self.entries))):
+            if self.entries[index] is entry:
+                del self.entries[index]
+                self.anchor -= index < self.anchor
+                return
+
+
+class Board:
+    def __init__(self) -> None:
+        self.state = State()
+        self.conversation = Lane(ORCHESTRATOR, "Conversation")
+        self.lanes: dict[str, Lane] = {}
+        self.calls: dict[str, Call] = {}
+        self.approvals: dict[str, events.ApprovalRequested] = {}
+        """Those still waiting for an answer."""
+        self.requests: list[tuple[datetime, events.ModelCalled]] = []
+        self.changed: set[str] = set()
+        """Agents whose lanes changed. Whoever draws them empties it."""
+
+    def apply(self, event: Event) -> None:
+        self.state.apply(event)
+        match body := event.body:
+            case events.Started():
+                for agent in body.agents:
+                    self._lane(agent.id).title = agent.title
+            case events.AgentStarted():
+                lane = self._lane(body.agent)
+                lane.running, lane.last_call = True, None
+            case events.AgentFinished():
+                lane = self._lane(body.agent)
+                lane.running, lane.seconds = False, body.seconds
+            case events.ToolCalled():
+                self._call(body).called = body
+            case events.ToolProgressed() if body.call in self.calls:
+                self.calls[body.call].progress = body
+                self.changed.add(body.agent)
+            case events.ToolFinished() if body.call in self.calls:
+                self.calls[body.call].finished = body
+                self.approvals.pop(body.call, None)
+                self.changed.add(body.agent)
+            case events.ApprovalRequested():
+                self._call(body)
+                self.approvals[body.call] = body
+            case events.ApprovalDecided() if body.call in self.approvals:
+                self.calls[body.call].allowed = body.allowed
+                self.changed.add(self.approvals.pop(body.call).agent)
+            case events.EvidenceFound():
+                self._lane(body.evidence.agent).entries.append(body.evidence)
+            case events.GapFound():
+                self._open_gap(body.gap)
+            case events.GapClosed():
+                self._close_gap(body.gap)
+            case events.Drafted():
+                self._draft(body)
+            case events.Answered():
+                self._answer(body)
+            case events.ClaimRejected():
+                for lane in self._with_conversation(self._lane(body.agent)):
+                    lane.entries.append(body.claim)
+            case events.Asked() if body.action == "ask":
+                self._lane(ORCHESTRATOR).lead_with(body)
+            case events.ModelCalled():
+                self.requests.append((event.at, body))
+            case events.Settled():
+                self._settle()
+
+    def title_of(self, agent: str) -> str:
+        return self.lanes[agent].title if agent in self.lanes else agent.replace("_", " ").capitalize()
+
+    def _lane(self, agent: str) -> Lane:
+        self.changed.add(agent)
+        if agent == ORCHESTRATOR:
+            return self.conversation
+        if agent not in self.lanes:
+            self.lanes[agent] = Lane(agent, self.title_of(agent))
+        return self.lanes[agent]
+
+    def _with_conversation(self, lane: Lane) -> list[Lane]:
+        return [lane] if lane is self.conversation else [lane, self._lane(ORCHESTRATOR)]
+
+    def _call(self, called: events.ToolCalled | events.ApprovalRequested) -> Call:
+        lane = self._lane(called.agent)
+        if called.call not in self.calls:
+            call = self.calls[called.call] = Call(called)
+            if lane.last_call is None and lane is not self.conversation:
+                lane.anchor = len(lane.entries)
+            lane.last_call = len(lane.entries)
+            lane.entries.append(call)
+        return self.calls[called.call]
+
+    def _open_gap(self, gap: Gap) -> None:
+        lane = self._lane(gap.agent)
+        if gap not in lane.gaps:
+            lane.gaps.append(gap)
+            # Beside its call, where a long list of evidence cannot push it out of sight.
+            lane.entries.insert(len(lane.entries) if lane.last_call is None else lane.last_call + 1, gap)
+
+    def _close_gap(self, gap: Gap) -> None:
+        lane = self._lane(gap.agent)
+        if gap in lane.gaps:
+            lane.remove(lane.gaps.pop(lane.gaps.index(gap)))
+
+    def _draft(self, piece: events.Drafted) -> None:
+        lane = self._lane(piece.agent)
+        if lane.draft is None:
+            lane.draft = Draft(piece.agent)
+            lane.lead_with(lane.draft)
+        lane.draft.text += piece.text
+
+    def _answer(self, answer: events.Answered) -> None:
+        speaker = self._lane(answer.agent)
+        self._drop_draft(speaker)
+        if answer.text:
+            for lane in self._with_conversation(speaker):
+                question = bool(lane.entries) and isinstance(lane.entries[-1], events.Asked)
+                lane.lead_with(answer)
+                lane.anchor -= question
+
+    def _drop_draft(self, lane: Lane) -> None:
+        if lane.draft:
+            lane.remove(lane.draft)
+            lane.draft = None
+
+    def _settle(self) -> None:
+        self.approvals.clear()
+        for agent in (ORCHESTRATOR, *self.lanes):
+            lane = self._lane(agent)
+            lane.running, lane.last_call = False, None
+            self._drop_draft(lane)  # it was never checked

@@ -1,0 +1,123 @@
+"""The answer: causes, the next step, and what is missing."""
+
+from dataclasses import replace
+
+from rich.text import Text
+
+from agents.events import Noticed
+from agents.report import Cause, Diagnosis
+from agents.state import State
+from widgets.board import Board
+from widgets.lane import gap_row
+from widgets.pane import Pane
+from widgets.rows import Row
+from widgets.text import ACCENT, BAD, GOOD, MODEL, PARTIAL, QUIET, STRONG, WARN, cited, prose, styled
+
+_CONFIDENCE = {"high": GOOD, "medium": WARN, "low": QUIET}
+_NOTICES = {
+    "info": ("Note", ACCENT),
+    "warning": ("Warning", WARN),
+    "seen_before": ("Seen before", MODEL),
+    "recovered": ("Recovered", GOOD),
+    "worse": ("Worse", BAD),
+}
+_LATEST_NOTICES = 4
+_FIRST_GAPS = 20
+
+
+class DiagnosisPane(Pane):
+    def __init__(self) -> None:
+        super().__init__("Diagnosis")
+
+    def show_board(self, board: Board) -> None:
+        """What must be seen comes first, since a small screen shows only the first rows."""
+        state = board.state
+        causes = state.diagnosis.causes if state.diagnosis else ()
+        gaps = [gap for gap in state.gaps if gap.reason != "not_configured"][:_FIRST_GAPS]
+        missing = [gap_row(gap, board.title_of(gap.agent)) for gap in gaps]
+        rows = [
+            *_approvals(board),
+            *_verdict(state),
+            *_next_step(state),
+            *missing[:1],
+            *(replace(row, folds=True) for row in missing[1:]),
+            *_remarks(state),
+            *(cause_row(place, cause) for place, cause in enumerate(causes[1:], 2)),
+        ]
+        self.show(rows, _status(state))
+
+
+def cause_row(place: int, cause: Cause) -> Row:
+    text = styled(
+        (cause.component, f"{STRONG} {BAD}" if place == 1 else STRONG),
+        (f"  {cause.confidence}  ", _CONFIDENCE[cause.confidence]),
+        prose(cause.summary),
+    )
+    unsaid = [name for name in cause.citations if f"[{name}]" not in cause.summary]
+    lead = styled((f"{place} ", STRONG if place == 1 else QUIET))
+    return Row(text, lead, cited(unsaid), folds=place > 1, citations=cause.citations, subject=cause)
+
+
+def _status(state: State) -> Text:
+    marks = [
+        ("model, checked", MODEL) if state.diagnosis and state.diagnosis.by == "model" else None,
+        (f"{len(state.unverified)} [Unverified]", BAD) if state.unverified else None,
+        (PARTIAL, f"{STRONG} {WARN}") if state.partial else None,
+    ]
+    return Text("  ").join(styled(mark) for mark in marks if mark)
+
+
+def _approvals(board: Board) -> list[Row]:
+    return [
+        Row(
+            styled(f"{board.title_of(request.agent)} asks to call {request.tool}. Enter shows the call."),
+            lead=styled(("Waiting  ", f"{STRONG} {WARN}")),
+            subject=board.calls[request.call],
+        )
+        for request in board.approvals.values()
+    ]
+
+
+def _verdict(state: State) -> list[Row]:
+    diagnosis = state.diagnosis
+    if diagnosis is None:
+        waiting = "Reading the evidence…" if state.started else "Opening the sources…"
+        return [Row(styled(("No diagnosis was reached." if state.settled else waiting, QUIET)))]
+    rows = [cause_row(1, cause) for cause in diagnosis.causes[:1]]
+    if diagnosis.status == "cause_found":
+        return rows + _overruling(diagnosis)
+    word = ("Healthy  ", f"{STRONG} {GOOD}") if diagnosis.status == "healthy" else None
+    headline = Row(styled(word or ("Inconclusive  ", f"{STRONG} {WARN}"), prose(diagnosis.note)))
+    return [headline, *rows, *_overruling(diagnosis)]
+
+
+def _overruling(diagnosis: Diagnosis) -> list[Row]:
+    if not diagnosis.overruled:
+        return []
+    return [Row(styled((f"The model overruled the sweep, which put {diagnosis.overruled} first.", MODEL)))]
+
+
+def _next_step(state: State) -> list[Row]:
+    for name in state.diagnosis.runbooks if state.diagnosis else ():
+        if name in state.evidence and (runbook := state.evidence[name].finding.runbook):
+            step = f", step 1: {runbook.steps[0].text}" if runbook.steps else ""
+            lead = styled(("Next  ", f"{STRONG} {ACCENT}"))
+            return [Row(styled(runbook.title, step), lead, cited([name]), folds=True, citations=(name,))]
+    return []
+
+
+def _remarks(state: State) -> list[Row]:
+    rows = []
+    if state.confirmed:
+        fix = f" Fixed by: {state.confirmed.fix}" if state.confirmed.fix else ""
+        rows.append(Row(styled(("Confirmed  ", GOOD), f"{state.confirmed.component} was the cause.{fix}")))
+    latest = reversed(state.notices[-_LATEST_NOTICES:])
+    return rows + [Row(notice_text(notice), folds=place > 0) for place, notice in enumerate(latest)]
+
+
+def notice_text(notice: Noticed) -> Text:
+    label, style = _NOTICES[notice.topic]
+    labelled = notice.text.lower().startswith(label.lower())
+    text = styled("" if labelled else f"{label}  ", notice.text)
+    text.stylize(style, 0, len(label))
+    return text

@@ -1,0 +1,128 @@
+"""An agent's pane: its tool calls, evidence, gaps and words."""
+
+from functools import partial
+
+from rich.text import Text
+
+from agents import events
+from agents.report import Evidence, Gap, Unverified
+from widgets.board import ORCHESTRATOR, Board, Call, Draft, Entry, Lane
+from widgets.canvas import FRAME_HEIGHT, FRAME_WIDTH
+from widgets.charts import sparkline
+from widgets.pane import Pane
+from widgets.rows import LazyRows, Row
+from widgets.text import (
+    ACCENT,
+    BAD,
+    CITATION,
+    GOOD,
+    MODEL,
+    PARTIAL,
+    QUIET,
+    STRONG,
+    WARN,
+    brief_arguments,
+    cited,
+    prose,
+    seconds,
+    styled,
+)
+
+
+class LanePane(Pane):
+    def show_lane(self, lane: Lane, board: Board) -> None:
+        self.show(LazyRows(lane.entries, partial(self._row, lane, board)), lane_status(lane), lane.anchor)
+
+    def _row(self, lane: Lane, board: Board, entry: Entry) -> Row:
+        match entry:
+            case Call():
+                return call_row(entry, board)
+            case Evidence():
+                return evidence_row(entry, spark_width=min(max(self.size.width // 6, 6), 24))
+            case Gap():
+                return gap_row(entry)
+            case Unverified():
+                return unverified_row(entry)
+            case Draft():
+                return self._draft_row(entry)
+            case events.Asked():
+                return Row(styled((entry.text, STRONG)), lead=styled(("> ", ACCENT)))
+            case events.Answered():
+                own = entry.agent in (lane.agent, ORCHESTRATOR)
+                speaker = "" if own else f"{board.title_of(entry.agent)}: "
+                unsaid = [name for name in entry.citations if f"[{name}]" not in entry.text]
+                text = styled((speaker, MODEL), prose(entry.text))
+                return Row(text, tail=cited(unsaid), citations=entry.citations)
+
+    def _draft_row(self, draft: Draft) -> Row:
+        """Its last lines, so that the newest words and the label both stay in sight."""
+        lead = styled(("draft ", MODEL))
+        room = max(self.size.width - FRAME_WIDTH - lead.cell_len, 1)
+        depth = max(self.size.height - FRAME_HEIGHT, 1)
+        # Cut at a fixed grid of offsets: lines that stay put need not be sent again.
+        start = max(len(draft.text) - 2 * room * depth, 0) // (room * depth) * (room * depth)
+        lines = Row(styled((draft.text[start:].strip(), f"italic {QUIET}"))).lines(room)
+        return Row(Text("\n").join(lines[-depth:]), lead=lead)
+
+
+def lane_status(lane: Lane) -> Text:
+    status = Text()
+    if lane.running or lane.draft:
+        status = styled(("working", ACCENT))
+    elif lane.seconds is not None and not lane.gaps:
+        status = styled(("done ", GOOD), (seconds(lane.seconds), QUIET))
+    if lane.gaps:
+        failed = any(gap.reason != "not_configured" for gap in lane.gaps)
+        status = styled(status, " " if status else "", (PARTIAL, f"{STRONG} {WARN}" if failed else QUIET))
+    return status
+
+
+def call_row(call: Call, board: Board) -> Row:
+    word, style = call_state(call, board)
+    tail = ""
+    if call.finished:
+        tail = seconds(call.finished.seconds)
+    elif call.progress and call.progress.total:
+        share = min(max(call.progress.done / call.progress.total, 0), 1)
+        tail = f"{('█' * round(share * 5)).ljust(5, '░')} {share:.0%}"
+    doing = f" {call.progress.message}" if call.progress and not call.finished else ""
+    text = styled(call.called.tool, (f"({brief_arguments(call.called.arguments)}){doing}", QUIET))
+    return Row(text, lead=styled((f"{word} ", style)), tail=styled((tail, QUIET)), folds=True, subject=call)
+
+
+def call_state(call: Call, board: Board) -> tuple[str, str]:
+    """A word, so that the state survives a terminal with no colour, and its style."""
+    if call.allowed is False:
+        return "refused", BAD
+    if call.called.call in board.approvals:
+        return "approve?", f"{STRONG} {WARN}"
+    if call.finished is None:
+        return ("stopped", WARN) if board.state.settled else ("run", ACCENT)
+    if call.finished.state == "failed":
+        reasons = [problem.reason for problem in call.finished.result.problems if problem.reason != "no_data"]
+        if reasons and set(reasons) == {"not_configured"}:
+            return "skipped", QUIET
+        return next((reason for reason in reasons if reason != "not_configured"), "failed"), BAD
+    return ("ok", GOOD) if call.finished.state == "data" else ("none", QUIET)
+
+
+def evidence_row(evidence: Evidence, spark_width: int, margin: Text | str = "") -> Row:
+    finding = evidence.finding
+    text = styled(
+        (f"{finding.component} " if finding.component else "", STRONG),
+        finding.runbook.title if finding.runbook else finding.summary,
+    )
+    spark = sparkline(finding.trend, spark_width) if finding.trend else ""
+    style = QUIET if finding.role == "context" else BAD if finding.role == "fault" else WARN
+    lead = styled(margin, (evidence.id, CITATION), " ")
+    return Row(text, lead=lead, tail=styled((spark, style)), folds=True, citations=(evidence.id,))
+
+
+def gap_row(gap: Gap, source: str = "") -> Row:
+    dim = gap.reason == "not_configured"
+    words = f" {source}: {gap.detail} {gap.fix}" if source else f" {gap.detail} {gap.fix}"
+    return Row(styled((PARTIAL, QUIET if dim else f"{STRONG} {WARN}"), (words, QUIET if dim else "")))
+
+
+def unverified_row(claim: Unverified) -> Row:
+    return Row(styled(("[Unverified] ", BAD), (claim.text, QUIET), (f" Problem: {claim.problem}", BAD)))

@@ -99,6 +99,8 @@ def _from_titled(title: str, fields: dict[str, Any], zone: tzinfo) -> Alert:
         collected_at=_time(fields, ("collected_at",), zone),
         component=str(service) if service else None,
         metric=str(fields["metric"]) if fields.get("metric") else None,
+        threshold=None if fields.get("threshold") is None else float(fields["threshold"]),
+        fires_below=fields.get("fires_below") is True,
     )
 
 

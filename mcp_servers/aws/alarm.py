@@ -27,19 +27,36 @@ class Alarm:
     """What it watches; for metric math, the inputs in the order the expression uses them."""
     children: tuple[str, ...] = ()
     """The alarms in a composite alarm's rule."""
+    arn: str = ""
+    period: int = 60
+    threshold: float | None = None
+    comparison: str = ""
+    math: tuple[dict[str, Any], ...] = ()
+    """A metric-math alarm's own queries."""
+    log_groups: tuple[str, ...] = ()
+    """What a log alarm queries."""
 
     @property
     def firing(self) -> bool:
         return self.state == "ALARM"
 
+    def breaches(self, value: float) -> bool:
+        if self.threshold is None or value == self.threshold:
+            return self.threshold is not None and "OrEqual" in self.comparison
+        return (value < self.threshold) == self.comparison.startswith("Less")
+
     def alert(self) -> Alert:
         headline = self.description.strip().partition("\n")[0].lstrip("# ")
         watched = self.metrics[0] if self.metrics else None
+        # A threshold on a formula, or on a longer period's total, does not apply to the column's points.
+        comparable = watched and not self.math and (self.period == 60 or not watched.is_total)
         return Alert(
             title=f"{self.name}: {headline}" if headline else self.name,
             started_at=(self.breached_at or self.since) if self.firing else None,
             component=watched.component if watched else None,
             metric=watched.label if watched else None,
+            threshold=self.threshold if comparable else None,
+            fires_below=self.comparison.startswith("Less"),
         )
 
 
@@ -55,6 +72,10 @@ def read_alarm(record: dict[str, Any], zone: tzinfo = UTC) -> Alarm:
     setup = lower_keys(fields.get("trigger") or fields.get("configuration")) or fields
     changed = state.get("timestamp") or next(filter(None, map(fields.get, _TIMES)), None)
     terms = _RULE_TERM.findall(setup.get("alarmrule") or "")
+    queries = setup.get("metrics") or ()
+    periods = [setup.get("period"), *(query.get("MetricStat", {}).get("Period") for query in queries), 60]
+    groups = lower_keys(fields.get("scheduledqueryconfiguration")).get("loggroupidentifiers", ())
+    banded = setup.get("thresholdmetricid") or setup.get("threshold") is None
     return Alarm(
         name=str(fields["alarmname"]),
         description=fields.get("alarmdescription") or setup.get("description") or "",
@@ -62,8 +83,18 @@ def read_alarm(record: dict[str, Any], zone: tzinfo = UTC) -> Alarm:
         since=parse_time(changed, zone) if changed else None,
         breached_at=_first_breach(state.get("reasondata") or fields.get("statereasondata")),
         metrics=_watched(setup),
-        children=tuple((quoted or bare).strip().split(":alarm:", 1)[-1] for quoted, bare in terms),
+        children=tuple(alarm_name((quoted or bare).strip()) for quoted, bare in terms),
+        arn=fields.get("alarmarn") or "",
+        period=int(next(filter(None, periods))),
+        threshold=None if banded else float(setup["threshold"]),
+        comparison=setup.get("comparisonoperator") or "",
+        math=tuple(queries),
+        log_groups=tuple(group.split(":log-group:")[-1].removesuffix(":*") for group in groups),
     )
+
+
+def alarm_name(name_or_arn: str) -> str:
+    return name_or_arn.partition(":alarm:")[2] if name_or_arn.startswith("arn:") else name_or_arn
 
 
 def _first_breach(reason_data: str | None) -> datetime | None:

@@ -14,19 +14,6 @@ _OWNERS = (
 )
 # These say where a component lives, and do not tell its series apart.
 _SETTINGS = {"clustername", "loadbalancer", "stage", "namespace"}
-# Where AWS's own name does not say what the series measures.
-_MEANINGS = {
-    "TargetResponseTime": "latency",
-    "Invocations": "requests",
-    "Count": "requests",
-    "UnHealthyHostCount": "errors",
-    "RejectedConnectionCount": "errors",
-    "StatusCheckFailed": "errors",
-    "ApproximateAgeOfOldestMessage": "queue lag",
-    "ApproximateNumberOfMessagesVisible": "queue depth",
-    "NumberOfMessagesSent": "requests",
-    "IteratorAge": "lag",
-}
 _STATISTICS = {stat.lower(): stat for stat in ("Average", "Sum", "Minimum", "Maximum", "SampleCount")}
 
 
@@ -56,10 +43,25 @@ class Metric:
     @property
     def label(self) -> str:
         """The METRIC of its column."""
-        meaning = _MEANINGS.get(self.name, "") if self.namespace.startswith("AWS/") else ""
         others = (v for k, v in self.dimensions if (k, v) != self.owner and k.lower() not in _SETTINGS)
-        percentile = "" if self.stat in _STATISTICS.values() else self.stat
-        return " ".join(filter(None, (self.name, meaning, *others, percentile))).replace("/", "_")
+        percentile = self.stat if self.is_percentile else ""
+        return " ".join(filter(None, (self.name, *others, percentile))).replace("/", "_")
+
+    @property
+    def is_percentile(self) -> bool:
+        return self.stat not in _STATISTICS.values()
+
+    @property
+    def is_total(self) -> bool:
+        """Whether its values grow with the period."""
+        return self.stat in ("Sum", "SampleCount")
+
+    def query(self, identifier: str, period: int) -> dict[str, Any]:
+        """Its entry in a GetMetricData call."""
+        return {
+            "Id": identifier,
+            "MetricStat": {"Metric": self.request(), "Period": period, "Stat": self.stat},
+        }
 
     def request(self) -> dict[str, Any]:
         dimensions = [{"Name": name, "Value": value} for name, value in self.dimensions]

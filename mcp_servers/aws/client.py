@@ -1,0 +1,129 @@
+"""The one way to AWS: listed calls only, inside the rate limits, interruptible, with errors explained."""
+
+import os
+import random
+import threading
+import time
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping, Sequence
+from shlex import join
+from typing import Any
+
+import boto3
+import botocore.session
+from botocore import xform_name
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError, ProfileNotFound
+from botocore.parsers import ResponseParserError
+from botocore.utils import IMDSRegionProvider
+
+from mcp_servers.aws.failures import SignInError, explain, is_throttled, is_transient
+from mcp_servers.aws.policy import READS, action
+from mcp_servers.evidence import InputError
+from mcp_servers.work import checkpoint
+
+Json = dict[str, Any]
+
+# Retries are made here, where a cancel can cut the wait short.
+_CONFIG = Config(
+    connect_timeout=3, read_timeout=20, retries={"total_max_attempts": 1}, max_pool_connections=32
+)
+_THROTTLE_WAITS = (0.25, 0.5, 1.0, 2.0)
+_TRANSIENT_WAIT = 0.05
+# Calls a second, at the default quota of most regions.
+_RATES = {"LookupEvents": 2, "DescribeAlarms": 9, "GetMetricData": 25, "ListMetrics": 25, "PutItem": 100}
+_USUAL_RATE = 10
+_RATE_WINDOW = 1.1  # over a second, since calls do not arrive as evenly as they leave
+
+
+class Aws:
+    """Clients for one profile and region. Answers hold times as AWS sent them, unparsed."""
+
+    def __init__(
+        self, profile: str | None, region: str | None, allowed: Mapping[str, Sequence[str]] = READS
+    ) -> None:
+        self.profile = profile
+        self._allowed = allowed
+        self._lock = threading.Lock()
+        self._clients: dict[tuple[str, str], Any] = {}
+        self._turns: defaultdict[tuple[str, str], deque[float]] = defaultdict(deque)
+        try:
+            self._session = self._new_session()
+            named = region or os.environ.get("AWS_REGION") or self._session.region_name
+        except ProfileNotFound as error:
+            raise InputError(f"{error}; `aws configure list-profiles` lists them.") from None
+        except BotoCoreError as error:
+            raise InputError(f"{error}.") from None
+        self.region: str = named or IMDSRegionProvider(botocore.session.get_session()).provide() or ""
+
+    def call(self, service: str, operation: str, region: str | None = None, /, **parameters: Any) -> Json:
+        """Make one call, or raise AwsError."""
+        if operation not in self._allowed.get(service, ()):
+            raise ValueError(f"{service}:{operation} is not in the policy")
+        region = region or self.region
+        throttle_waits, transient_waits = list(_THROTTLE_WAITS), [_TRANSIENT_WAIT]
+        while True:
+            checkpoint(self._wait_for_turn(operation, region))
+            try:
+                answer: Json = getattr(self._client(service, region), xform_name(operation))(**parameters)
+                return answer
+            except (BotoCoreError, ClientError, ResponseParserError, ValueError) as error:
+                waits = (
+                    throttle_waits if is_throttled(error) else transient_waits if is_transient(error) else []
+                )
+                if waits:
+                    checkpoint(waits.pop(0) * random.uniform(0.5, 1))
+                    continue
+                profile = self.profile or os.environ.get("AWS_PROFILE")
+                failure = explain(error, action(service, operation), region, profile)
+                if isinstance(failure, SignInError):
+                    self._forget_credentials()
+                raise failure from error
+
+    def pages(
+        self, service: str, operation: str, region: str | None = None, /, **parameters: Any
+    ) -> Iterator[Json]:
+        """Every page, empty ones included: only a missing token means the end."""
+        while True:
+            page = self.call(service, operation, region, **parameters)
+            yield page
+            token = next_token(page)
+            if not token or token.items() <= parameters.items():
+                return
+            parameters |= token
+
+    def command(self, *words: str, region: str | None = None) -> str:
+        """An `aws` command line for the same profile and region."""
+        profile = ["--profile", self.profile] if self.profile else []
+        return join(["aws", *words, "--region", region or self.region, *profile])
+
+    def _new_session(self) -> Any:
+        core = botocore.session.get_session()
+        # Parsing every point's time takes longer than fetching it.
+        core.get_component("response_parser_factory").set_parser_defaults(timestamp_parser=lambda sent: sent)
+        return boto3.Session(botocore_session=core, profile_name=self.profile)
+
+    def _client(self, service: str, region: str) -> Any:
+        with self._lock:
+            if (service, region) not in self._clients:
+                self._session = self._session or self._new_session()
+                self._clients[service, region] = self._session.client(service, region or None, config=_CONFIG)
+            return self._clients[service, region]
+
+    def _forget_credentials(self) -> None:
+        with self._lock:
+            self._session, self._clients = None, {}
+
+    def _wait_for_turn(self, operation: str, region: str) -> float:
+        with self._lock:
+            turns, now = self._turns[operation, region], time.monotonic()
+            full = len(turns) >= _RATES.get(operation, _USUAL_RATE)
+            turns.append(max(now, turns.popleft() + _RATE_WINDOW) if full else now)
+            return turns[-1] - now
+
+
+def next_token(page: Json) -> Json:
+    """The parameter that asks for the page after this one; empty on the last."""
+    if page.get("LastEvaluatedKey"):
+        return {"ExclusiveStartKey": page["LastEvaluatedKey"]}
+    return {key: page[key] for key in ("NextToken", "nextToken", "position") if page.get(key)}

@@ -1,0 +1,92 @@
+"""CloudWatch Logs, as the evidence folder's log files."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import partial
+
+import orjson
+
+from mcp_servers.aws.client import Aws
+from mcp_servers.aws.gaps import Gaps, listed, span_text
+from mcp_servers.aws.insights import Insights
+from mcp_servers.aws.log_lines import Line, LineReader, Lines, first_line, milliseconds
+from mcp_servers.aws.periods import choose_baseline
+from mcp_servers.aws.subject import Subject
+from mcp_servers.evidence import Window
+from mcp_servers.sources import Artifact, Fetched
+from mcp_servers.times import from_epoch
+from mcp_servers.work import start
+
+_PROBES = 3
+_MAX_TERM = 200
+
+
+@dataclass(frozen=True)
+class Logs:
+    fetched: Fetched
+    large: dict[str, str]
+    """The groups that are only summed up or sampled in it, each with its component."""
+
+
+def fetch_logs(
+    aws: Aws, queries: Insights, subject: Subject, groups: dict[str, str], window: Window, gaps: Gaps
+) -> Logs:
+    """`groups` maps each log group to its component, nearest first."""
+    if not groups:
+        return Logs(gaps.fetched(()), {})
+    names = list(groups)
+
+    def read_baseline() -> list[Artifact]:
+        span = choose_baseline(window, subject.onset, partial(first_line, aws, names[:_PROBES]))
+        lines = LineReader(aws, queries, span, gaps).read(names)
+        return [replace(artifact, baseline=True) for artifact in _artifacts(aws, groups, lines, span)]
+
+    reader = LineReader(aws, queries, window, gaps)
+    baseline = start(read_baseline)
+    lines = reader.read(names)
+    if len(lines) == len(names) and not any(lines.values()):
+        detail = f"There are no lines in {listed(names)} {span_text(window)}."
+        gaps.add("no_data", detail, "Check --region, --since and --until, or name others with --log-group.")
+    artifacts = _artifacts(aws, groups, lines, window) + baseline.result()
+    return Logs(gaps.fetched(artifacts), {group: groups[group] for group in reader.large})
+
+
+def search_logs(aws: Aws, queries: Insights, logs: Logs, window: Window, phrase: str) -> Fetched:
+    """What was fetched whole, and from the large groups the lines that hold the phrase."""
+    gaps = Gaps(logs.fetched.problems)
+    found = LineReader(aws, queries, window, gaps).search(list(logs.large), phrase)
+    whole = [artifact for artifact in logs.fetched.artifacts if artifact.source not in found]
+    return gaps.fetched(whole + _artifacts(aws, logs.large, found, window))
+
+
+def filter_command(aws: Aws, group: str, span: Window, phrase: str) -> str:
+    """The pattern is the phrase's longest stretch that needs no escape, quoted as one term."""
+    term = max(re.split(r'["\\%\x00-\x1f]|\*\*\*', phrase), key=len).strip()[:_MAX_TERM]
+    pattern = ("--filter-pattern", f'"{term}"') if term else ()
+    first, last = map(str, milliseconds(span).values())
+    times = ("--start-time", first, "--end-time", last)
+    return aws.command("logs", "filter-log-events", f"--log-group-name={group}", *times, *pattern)
+
+
+def _artifacts(aws: Aws, groups: dict[str, str], lines: Lines, span: Window) -> list[Artifact]:
+    end = milliseconds(span)["endTime"]
+    made = []
+    for group, component in groups.items():
+        # Both services include the end of a range, which belongs to the span after this one.
+        if inside := sorted((line for line in lines.get(group, ()) if line.milliseconds < end), key=_time):
+            content = b"".join(_record(line) for line in inside)
+            name = re.sub(r"[^\w-]", "_", component) + ".log"
+            rerun = partial(filter_command, aws, group, span)
+            made.append(Artifact(kind="logs", name=name, source=group, content=content, rerun=rerun))
+    return made
+
+
+def _time(line: Line) -> int:
+    return line.milliseconds
+
+
+def _record(line: Line) -> bytes:
+    moment = from_epoch(line.milliseconds / 1000).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    text = line.text.rstrip("\r\n").encode(errors="replace").decode()  # JSON can carry half a surrogate pair
+    weight = {"@sampleCount": line.weight} if line.weight > 1 else {}
+    return orjson.dumps({"@timestamp": moment, "@message": text} | weight, option=orjson.OPT_APPEND_NEWLINE)

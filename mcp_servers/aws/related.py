@@ -1,0 +1,84 @@
+"""Finds the metrics that bear on a subject."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+from mcp_servers.aws import catalog
+from mcp_servers.aws.client import Aws, next_token
+from mcp_servers.aws.gaps import Gaps
+from mcp_servers.aws.metric import Metric, resource_name
+from mcp_servers.aws.names import group_component, words
+from mcp_servers.aws.subject import Subject
+from mcp_servers.evidence import Problem
+
+_MAX_PAGES = 20
+
+
+@dataclass(frozen=True)
+class Listing:
+    metrics: tuple[Metric, ...]
+    problems: tuple[Problem, ...]
+
+
+def list_metrics(aws: Aws, subject: Subject, recent: bool) -> Listing:
+    """What is worth reading in the subject's own namespaces and in those of the common AWS services."""
+    gaps = Gaps()
+
+    def read(namespace: str) -> set[Metric]:
+        active = {"RecentlyActive": "PT3H"} if recent else {}
+        found: set[Metric | None] = set()
+        for page in islice(aws.pages("cloudwatch", "ListMetrics", Namespace=namespace, **active), _MAX_PAGES):
+            for listed in page.get("Metrics", ()):
+                dimensions = {pair["Name"]: pair["Value"] for pair in listed.get("Dimensions", ())}
+                found.add(catalog.chosen(namespace, listed["MetricName"], dimensions))
+        if next_token(page):
+            detail = f"Only the first {_MAX_PAGES * 500:,} metrics of {namespace} were listed."
+            gaps.add("truncated", detail, "Name the namespaces to read in the aws.metric_namespaces setting.")
+        return {metric for metric in found if metric}
+
+    own = [metric.namespace for metric in subject.watched]
+    namespaces = dict.fromkeys(subject.settings.metric_namespaces or (*own, *catalog.SERVICES))
+    return Listing(tuple(sorted(set().union(*gaps.each(read, namespaces)))), gaps.problems)
+
+
+def related_metrics(subject: Subject, listed: Iterable[Metric], linked: set[str]) -> list[Metric]:
+    """Nearest first. `linked` holds the components that the call graph ties to the subject."""
+    listed = list(listed)
+    groups = subject.settings.log_groups
+    own = {*subject.components, *(group_component(group) for group in groups)}
+    # A load balancer's targets and a cluster's services are one system, whatever their names.
+    shared = {
+        pair for m in subject.watched for pair in m.dimensions if pair[0] in ("LoadBalancer", "ClusterName")
+    }
+    near = own | linked | {metric.component for metric in listed if shared.intersection(metric.dimensions)}
+    kin = subject.words | words(*near) or words(subject.question)
+    custom = {m.namespace for m in subject.watched if not m.namespace.startswith(("AWS/", "ECS/"))}
+    whole = {*subject.settings.metric_namespaces, *custom}
+    if not (own or subject.alarms or any(kin & _words_of(metric) for metric in listed)):
+        return listed  # nothing to go on: the whole region
+    tiers = (
+        subject.watched,
+        [sibling for metric in subject.watched for sibling in catalog.beside(metric)],
+        [metric for metric in listed if metric.component in own],
+        [metric for metric in listed if metric.component in near or kin & _words_of(metric)],
+        [metric for metric in listed if metric.namespace in whole],
+    )
+    distinct: dict[object, Metric] = {}
+    for metric in (metric for tier in tiers for metric in tier):
+        distinct.setdefault((metric.namespace, metric.dimensions, metric.label), metric)
+    return list(distinct.values())
+
+
+def balancer_calls(metrics: Iterable[Metric]) -> set[tuple[str, str]]:
+    """A load balancer calls its target groups."""
+    named = (dict(metric.dimensions) for metric in metrics)
+    pairs = (
+        (d["LoadBalancer"], d["TargetGroup"]) for d in named if {"LoadBalancer", "TargetGroup"} <= d.keys()
+    )
+    calls = {(resource_name(balancer), resource_name(group)) for balancer, group in pairs}
+    return {(caller, callee) for caller, callee in calls if caller != callee}
+
+
+def _words_of(metric: Metric) -> frozenset[str]:
+    return words(metric.component) if metric.owner else frozenset()

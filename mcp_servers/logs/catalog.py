@@ -1,14 +1,13 @@
 """Learns what each shape of line means from one example, and remembers it."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from mcp_servers.logs.families import Families
+from mcp_servers.logs.families import Families, Family, Words, split
 from mcp_servers.logs.formats import Format
 from mcp_servers.logs.limits import MAX_PATTERNS
 from mcp_servers.logs.names import workload
@@ -18,12 +17,13 @@ from mcp_servers.logs.stamps import Layout, layout_of
 from mcp_servers.logs.templates import generalise
 from mcp_servers.logs.wording import Part, Severity
 
-_REMEMBERED_BYTES = 24 * 2**20
+_REMEMBERED_BYTES = 32 * 2**20
 _ENTRY_BYTES = 120
 _KEYED = ("status", "level", "priority", "service", "program", "module", "site")
 """Fields whose digits matter, so that lines of one shape can still differ in them."""
 _KEY_SLOTS = 5
 _MILLIS = {"seconds": 1000.0, "millis": 1.0, "micros": 0.001}
+_INDEXED = frozenset((*_KEYED, *_MILLIS, "weight", "host"))
 _HOST_PROGRAMS = ("kernel", "systemd")
 _CLOCK = re.compile(r"\d:\d\d:\d\d")
 
@@ -77,7 +77,7 @@ class Catalog:
         self.readings = np.zeros(256, READING)
         self.readings[0] = (self._pattern_id(_OVERFLOW), NO_TIME, -1, -1, -1, False, 0, [-1] * _KEY_SLOTS)
         self._varying: list[Collection[str]] = [()]
-        self._shapes: dict[bytes, int] = {}
+        self._shapes: dict[Hashable, int] = {}
         self._variants: dict[int, int] = {}
         self._families = Families()
         self._remembered = 0
@@ -88,60 +88,49 @@ class Catalog:
             self._forget()
         rows = np.fromiter(map(self._shapes.get, text.shapes, repeat(-1)), np.int64, len(text.shapes))
         if unknown := np.flatnonzero(rows < 0).tolist():
-            rows[unknown] = [self._row(text, index) for index in unknown]
+            # A shape that is new here can be on every line, so each is looked at once.
+            examples = {text.shapes[index]: index for index in unknown}
+            found = {
+                shape: self._row(text, index, *parts)
+                for (shape, index), parts in zip(examples.items(), split(list(examples)), strict=True)
+            }
+            rows[unknown] = [found[text.shapes[index]] for index in unknown]
+            if self._remembered < _REMEMBERED_BYTES / 2:
+                self._shapes.update(found)
+                self._remembered += sum(map(len, found)) + _ENTRY_BYTES * len(found)
         return rows, self._tell_variants_apart(text, rows)
 
-    def _row(self, text: Shaped, index: int) -> int:
-        shape = text.shapes[index]
-        if (row := self._shapes.get(shape)) is not None:
+    def _row(self, text: Shaped, index: int, family: Family, words: Words) -> int:
+        key = self._families.key(family, words)
+        if row := self._shapes.get(key):
             return row
-        key, varying = self._families.reduce(shape)
-        if (row := self._shapes.get(key)) is None:
-            if self._is_full_for(shape):
-                return 0
-            line = text.line(index)
-            record = parse(line.raw, self._formats)
-            row = self._shapes[key] = self._learn(line, record, varying)
-            self._remembered += 2 * len(key) + 3 * _ENTRY_BYTES
-            if not varying:
-                self._families.note(shape, " ".join(map(record.get, (*_KEYED, "time"))))
-        if varying and self._remembered < _REMEMBERED_BYTES / 2:
-            self._shapes[shape] = row
-            self._remembered += len(shape) + _ENTRY_BYTES
+        if len(self.patterns) >= MAX_PATTERNS * (1 + family[2]):
+            return 0
+        line = text.line(index)
+        record = parse(line.raw, self._formats)
+        row = self._learn(line, record, self._families.ignored(family, words) if key else ())
+        self._shapes[key or text.shapes[index]] = row
+        self._remembered += len(line.raw) + _ENTRY_BYTES * (3 + len(words) // 3)
+        if not key:
+            self._families.note(family, words, " ".join(map(record.get, (*_KEYED, "time"))))
         return row
 
-    def _is_full_for(self, shape: bytes) -> bool:
-        if len(self.patterns) < MAX_PATTERNS:
-            return False
-        return len(self.patterns) >= 2 * MAX_PATTERNS or not self._families.sounds_bad(shape)
-
     def _learn(self, line: Line, record: Record, varying: Collection[str]) -> int:
-        def slots(name: str) -> range:
-            if name not in record.fields:
-                return range(0)
-            value = record.fields[name].value.encode()
-            if (start := line.raw.find(value, record.fields[name].at)) < 0 or not re.search(rb"\d", value):
-                return range(0)
-            return range(
-                line.place(start + re.search(rb"\d", value).start(), 0).slot,
-                bisect_left(line.slots, start + len(value)),
-            )
-
-        layout, time_slot = self._locate_time(line, record)
-        unit = next((name for name in _MILLIS if slots(name)), "millis")
-        keys = [slot for name in _KEYED for slot in slots(name)]
+        slots = {name: line.slots_of(*record.fields[name]) for name in _INDEXED.intersection(record.fields)}
+        unit = next((name for name in _MILLIS if slots.get(name)), "millis")
+        latency = slots.get(unit, ())
+        keys = [slot for name in _KEYED for slot in slots.get(name, ())]
         if record.get("program") in _HOST_PROGRAMS:
-            keys += slots("host")
+            keys += slots.get("host", ())
         row = len(self._varying)
         if row == len(self.readings):
             self.readings = np.resize(self.readings, 2 * row)
         self.readings[row] = (
-            self._pattern_id(_pattern_of(record, varying)),
-            layout,
-            time_slot,
-            next(iter(slots("weight")), -1),
-            next(iter(slots(unit)), -1),
-            len(slots(unit)) > 1 and "." in record.get(unit),
+            0 if keys else self._pattern_id(_pattern_of(record, varying)),
+            *self._locate_time(line, record),
+            min(slots.get("weight", ()), default=-1),
+            min(latency, default=-1),
+            len(latency) > 1 and "." in record.get(unit),
             _MILLIS[unit],
             (keys + [-1] * _KEY_SLOTS)[:_KEY_SLOTS],
         )
@@ -171,7 +160,7 @@ class Catalog:
         distinct, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
         found = []
         for key, index in zip(distinct.tolist(), keyed[first].tolist(), strict=True):
-            if key not in self._variants and not self._is_full_for(text.shapes[index]):
+            if key not in self._variants and len(self.patterns) < 2 * MAX_PATTERNS:
                 record = parse(text.line(index).raw, self._formats)
                 self._variants[key] = self._pattern_id(_pattern_of(record, self._varying[rows[index]]))
                 self._remembered += _ENTRY_BYTES

@@ -52,7 +52,8 @@ class Calendar:
         if self.anchor is None:
             return dates
         near = _latest(month, parts["day"], np.full(len(files), self.anchor + _NEARBY))
-        return np.where((near > self.anchor - _NEARBY) | (dates > self.anchor + _NEARBY), near, dates)
+        stale = (dates < written[files] - _NEARBY) & (dates > self.anchor)  # as when a file was copied
+        return np.where((near > self.anchor - _NEARBY) | stale, near, dates)
 
     def _in_either_order(
         self, year: Floats, one: Floats, two: Floats, files: Ints, written: Floats

@@ -59,6 +59,8 @@ class Lines(NamedTuple):
 
 class Reader:
     def __init__(self, plan: Plan) -> None:
+        # Freeing a large block makes glibc keep smaller ones, which spares a page fault for every 4 KB read.
+        np.empty(30 * 2**20, np.uint8)
         self._plan = plan
         self.catalog = Catalog(plan.formats)
         self._reported = 0

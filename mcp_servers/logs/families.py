@@ -5,51 +5,69 @@ Shapes with the same punctuation are a family. Once a family is large, the words
 
 import string
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
-from operator import itemgetter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from operator import itemgetter, not_
 from typing import NamedTuple
 
 _LETTERS = string.ascii_letters.encode()
-_WORDS_ONLY = bytes(byte if byte in _LETTERS else ord(" ") for byte in range(256))
-_LARGE = 128
+_WORDS_ONLY = bytes(byte if byte in _LETTERS + b"\n" else ord(" ") for byte in range(256))
+_LARGE = 64
 _LEAST_VARIETY = 6
 _LEAST_VARIETY_IN_ERRORS = 48
 _BAD_WORDS = frozenset(
     spelling.encode()
-    for word in "e f err error errors fatal crit critical severe panic warn warning fail failed failure "  # noqa: SIM905
-    "exception refused denied timeout timed unavailable unreachable cannot unable killed exhausted".split()
+    for word in (
+        *(
+            "err",
+            "error",
+            "fatal",
+            "crit",
+            "critical",
+            "severe",
+            "panic",
+            "warn",
+            "warning",
+            "fail",
+            "failed",
+        ),
+        *("failure", "exception", "refused", "denied", "timeout", "timed", "unavailable", "cannot", "unable"),
+    )
     for spelling in (word, word.upper(), word.title())
-) - {b"e", b"f", b"F", b"E"}
+)
 
 Words = Sequence[bytes]
-_Family = tuple[bytes, int, bool]
+Family = tuple[bytes, int, bool]
+"""Punctuation, the number of words, and whether they sound bad."""
 
 
 class _Rule(NamedTuple):
-    keep: Callable[[Words], Words]
+    keep: Callable[[Words], Hashable]
     ignored: list[int]
+
+
+def split(shapes: Sequence[bytes]) -> Iterator[tuple[Family, Words]]:
+    text = b"\n".join(shapes)
+    words = list(map(bytes.split, text.translate(_WORDS_ONLY).split(b"\n")))
+    punctuation = text.translate(None, _LETTERS).split(b"\n")
+    sound_bad = map(not_, map(_BAD_WORDS.isdisjoint, words))
+    return zip(zip(punctuation, map(len, words), sound_bad, strict=True), words, strict=True)
 
 
 class Families:
     def __init__(self) -> None:
-        self._members: defaultdict[_Family, list[Words]] = defaultdict(list)
-        self._naming: defaultdict[_Family, set[int]] = defaultdict(set)
-        self._rules: dict[_Family, _Rule] = {}
+        self._members: defaultdict[Family, list[Words]] = defaultdict(list)
+        self._naming: defaultdict[Family, set[int]] = defaultdict(set)
+        self._rules: dict[Family, _Rule] = {}
 
-    def sounds_bad(self, shape: bytes) -> bool:
-        return _split(shape)[0][2]
+    def key(self, family: Family, words: Words) -> Hashable | None:
+        """What stands for a shape and its like. None while its family is small."""
+        return (family, rule.keep(words)) if (rule := self._rules.get(family)) else None
 
-    def reduce(self, shape: bytes) -> tuple[bytes, Collection[str]]:
-        """What stands for this shape and its like, and the words of it that are ignored."""
-        family, words = _split(shape)
-        if not (rule := self._rules.get(family)):
-            return shape, ()
-        key = b"\n%b\n%d%b" % (family[0], family[2], b" ".join(rule.keep(words)))
-        return key, [words[column].decode() for column in rule.ignored]
+    def ignored(self, family: Family, words: Words) -> list[str]:
+        return [words[column].decode() for column in self._rules[family].ignored]
 
-    def note(self, shape: bytes, names: str) -> None:
+    def note(self, family: Family, words: Words, names: str) -> None:
         """Count a new shape. The words in `names` say whose line it is, or when, and are never ignored."""
-        family, words = _split(shape)
         members = self._members[family]
         members.append(words)
         naming = set(names.encode().translate(_WORDS_ONLY).split())
@@ -58,13 +76,8 @@ class Families:
             least = _LEAST_VARIETY_IN_ERRORS if family[2] else _LEAST_VARIETY
             if ignored := _varying_columns(members, self._naming[family], least):
                 kept = [column for column in range(len(words)) if column not in ignored]
-                self._rules[family] = _Rule(itemgetter(*kept, kept[0]), ignored)
+                self._rules[family] = _Rule(itemgetter(*kept), ignored)
                 del self._members[family]
-
-
-def _split(shape: bytes) -> tuple[_Family, Words]:
-    words = shape.translate(_WORDS_ONLY).split()
-    return (shape.translate(None, _LETTERS), len(words), not _BAD_WORDS.isdisjoint(words)), words
 
 
 def _varying_columns(members: list[Words], naming: set[int], least: int) -> list[int]:

@@ -59,8 +59,8 @@ def ingest(
 def _latest_dated(files: Sequence[LogFile], plan: Plan) -> float | None:
     """The latest time with a year among the first lines of the newest files, to date those with none."""
     newest = sorted((file for file in files if not file.artifact.baseline), key=lambda file: -file.written)
-    heads = [file.head.partition(b"\n")[0] + b"\n" for file in newest[:40]]
-    if len(heads) < 2:
+    heads = [b"\n".join(file.head.split(b"\n")[: 80 // len(newest[:40])]) + b"\n" for file in newest[:40]]
+    if not heads:
         return None
     times = Reader(plan).read(Batch(heads, [0.0] * len(heads))).time  # no year fits before 1970
     return None if np.isnan(times).all() else float(np.nanmax(times))

@@ -10,6 +10,8 @@ from mcp_servers.logs.store import Store, View
 
 _LONGEST_LULL = 300.0
 """A longer stretch without a line in any log is a hole in the evidence."""
+_HOLE_SECONDS = 60.0
+"""What a hole counts for, however long it is."""
 _SHORTEST_BURST = 30.0
 
 
@@ -53,7 +55,8 @@ def seconds_logged(cells: Cells, since: Floats) -> Floats:
     if len(times) < 2:
         return np.zeros(len(since))
     gaps = np.diff(times)
-    clock = np.cumsum(np.append(0, gaps * (gaps <= max(_LONGEST_LULL, 20 * np.median(gaps)))))
+    is_hole = gaps > max(_LONGEST_LULL, 20 * np.median(gaps))
+    clock = np.cumsum(np.append(0, np.where(is_hole, _HOLE_SECONDS, gaps)))
     return np.asarray(clock[-1] - np.interp(since, times, clock))
 
 
@@ -78,11 +81,14 @@ def rises(store: Store, view: View) -> Rises:
     earlier = np.cumsum(cells.events) - cells.events
     earlier -= np.repeat(earlier[firsts], lengths)
     before, after = normal[cells.key] + earlier, totals(cells, size)[cells.key] - earlier
-    began = np.where(has_normal, view.start - normal_seconds(view), first_seen(store, view))
-    seconds_before = np.maximum(cells.time - began[component], 1e-3)
+    moments = cells.time, np.repeat(np.maximum.reduceat(cells.last, firsts), lengths)
+    began = np.where(has_normal, view.start, first_seen(store, view))
+    left = seconds_logged(cells, np.concatenate((*moments, began)))
+    left, left_at_last, left_at_start = np.split(left, [len(component), 2 * len(component)])
+    left_at_start += has_normal * normal_seconds(view)
+    seconds_before = np.maximum(left_at_start[component] - left, 1e-3)
     # A burst that has ended is judged over twice its length, and not over all the calm since.
-    lasted = np.repeat(np.maximum.reduceat(cells.last, firsts), lengths) - cells.time
-    seconds_after = np.maximum(np.minimum(view.end - cells.time, 2 * lasted), _SHORTEST_BURST)
+    seconds_after = np.maximum(np.minimum(left, 2 * (left - left_at_last)), _SHORTEST_BURST)
     pooled = (before + after) / (seconds_before + seconds_after)
     surprise = _deviance(before, pooled * seconds_before) + _deviance(after, pooled * seconds_after)
     surprise[after * seconds_before <= before * seconds_after] = 0

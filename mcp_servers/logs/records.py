@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import orjson
@@ -54,10 +55,12 @@ class Record:
         status = self.get("status")
         return int(status) if len(status) == 3 and status.isascii() and status.isdigit() else None
 
-    @property
+    @cached_property
     def gist(self) -> str:
         """The message with its error: what tells this event from others."""
         first, _, rest = self.message.strip().partition("\n")
+        if not (rest or "error" in self.fields or "stack" in self.fields):
+            return first
         parts = [first]
         for extra in (self.get("error"), root_cause(self.get("stack") or self.get("error") or rest)):
             if (extra := " ".join(extra[:_READ_CHARS].split("\n\tat ")[0].split())) not in ": ".join(parts):

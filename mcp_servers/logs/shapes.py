@@ -4,8 +4,8 @@ A slot is a run of letters and digits that holds a digit. A line's shape has "0"
 one shape have the same fields in the same slots, so one of them is parsed and the rest are only indexed.
 """
 
-from bisect import bisect_right
-from typing import Literal, NamedTuple
+from bisect import bisect_left, bisect_right
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,10 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+Bits = NDArray[np.uint64]
 
-_PADDING = 32  # lets a read run past the last line
+_PADDING = 128  # lets a read run past the last line
 _KEY_BYTES = 12
 
 
@@ -36,20 +38,25 @@ class Line(NamedTuple):
         slot = bisect_right(self.slots, position) - 1
         return Place(slot, position - self.slots[slot], width)
 
+    def slots_of(self, value: str, at: int) -> range:
+        """The slots that a value covers, if it is found at or after this position."""
+        written = value.encode()
+        if (start := self.raw.find(written, at)) < 0:
+            return range(0)
+        return range(bisect_left(self.slots, start), bisect_left(self.slots, start + len(written)))
+
 
 class Shaped:
     """Whole lines, each ending in a newline."""
 
     def __init__(self, data: bytes) -> None:
         self._data = data
-        self._bytes = np.frombuffer(data + bytes(_PADDING), np.uint8)
+        self._bytes = np.frombuffer(data + bytes(_PADDING - len(data) % 64), np.uint8)
         variable = _slot_bytes(self._bytes)
-        first = variable.copy()
-        first[1:] &= ~variable[:-1]
-        self._slots = np.flatnonzero(first)
+        self._slots = np.flatnonzero(_flags(variable & ~_behind(variable, 1)))
         self.bounds = np.concatenate(([0], np.flatnonzero(self._bytes == ord("\n")) + 1))
         self.first_slot = np.searchsorted(self._slots, self.bounds)
-        marked = self._bytes * ~variable
+        marked = self._bytes * _flags(~variable).view(np.uint8)
         marked[self._slots] = ord("0")
         self.shapes = marked.tobytes().translate(None, b"\0").split(b"\n")[:-1]
 
@@ -61,22 +68,24 @@ class Shaped:
     def number(self, slots: Ints, place: Place) -> tuple[Floats, Ints]:
         """The number at a place counted from each of these slots, and how many digits it has."""
         at = self._slots[slots + place.slot] + place.offset
-        value, digits = np.zeros(len(at)), np.zeros(len(at), np.int64)
-        running = np.ones(len(at), bool)
+        value, digits = np.zeros(len(at)), np.full(len(at), place.width)
+        running = None  # until some number ends
         for step in range(place.width):
             digit = self._bytes[step:].take(at, mode="clip") - ord("0")
-            running &= digit < 10
-            if running.all():
+            if running is None and digit.max(initial=0) < 10:
                 value *= 10
                 value += digit
-            elif running.any():
-                value = np.where(running, value * 10 + digit, value)
-            else:
+                continue
+            if running is None:
+                running, digits[:] = np.ones(len(at), bool), step
+            running &= digit < 10
+            if not running.any():
                 break
+            value = np.where(running, value * 10 + digit, value)
             digits += running
         return value, digits
 
-    def byte(self, slots: Ints, offsets: Ints) -> NDArray[np.uint8]:
+    def byte(self, slots: Ints, offsets: Ints) -> Bytes:
         return self._bytes.take(self._slots[slots] + offsets, mode="clip")
 
     def fingerprint(self, slots: Ints) -> Ints:
@@ -92,26 +101,48 @@ class Shaped:
         return value
 
 
-def _is_digit(data: NDArray[np.uint8]) -> Flags:
+def _is_digit(data: Bytes) -> Flags:
     return data - ord("0") < 10
 
 
-def _is_letter(data: NDArray[np.uint8]) -> Flags:
+def _is_letter(data: Bytes) -> Flags:
     return (data | 32) - ord("a") < 26
 
 
-def _slot_bytes(data: NDArray[np.uint8]) -> Flags:
-    digit = _is_digit(data)
-    word = digit | _is_letter(data)
+def _slot_bytes(data: Bytes) -> Bits:
+    """Works on a bit for each byte, 64 to an operation."""
+    folded = (data | 32) - ord("a")
+    digit, dash, hexadecimal = _bits(_is_digit(data)), _bits(data == ord("-")), _bits(folded < 6)
+    word = digit | _bits(folded < 26)
     # The Z that ends a time stays in the shape, since it says that the time is in UTC.
-    word[1:-1] &= ~((data[1:-1] == ord("Z")) & digit[:-2] & ~word[2:])
-    return _spread(digit, word, "little") | _spread(digit, word, "big")
+    word &= ~(_bits(data == ord("Z")) & _behind(digit, 1) & ~_ahead(word, 1))
+    # One group of a UUID in fifty has no digit.
+    pair = hexadecimal & _ahead(hexadecimal, 1)
+    slot = digit | (_behind(dash, 1) & pair & _ahead(pair, 2) & _ahead(dash, 4))
+    for neighbour in (_behind, _ahead):
+        unbroken = word
+        for distance in (1, 2, 4, 8, 16, 32):
+            slot |= neighbour(slot, distance) & unbroken
+            unbroken = unbroken & neighbour(unbroken, distance)
+    return slot
 
 
-def _spread(seeds: Flags, runs: Flags, order: Literal["little", "big"]) -> Flags:
-    """Extend each seed to one end of its run: as bits of an integer, an addition's carry does that."""
-    packed = np.packbits(runs, bitorder=order).tobytes()
-    run = int.from_bytes(packed, order)
-    seed = int.from_bytes(np.packbits(seeds, bitorder=order).tobytes(), order)
-    spread = (((run + seed) ^ run | seed) & run).to_bytes(len(packed), order)
-    return np.unpackbits(np.frombuffer(spread, np.uint8), count=len(runs), bitorder=order).view(bool)
+def _flags(bits: Bits) -> Flags:
+    return np.unpackbits(bits.view(np.uint8), bitorder="little").view(bool)
+
+
+def _bits(flags: Flags) -> Bits:
+    return np.packbits(flags, bitorder="little").view("<u8")
+
+
+def _behind(bits: Bits, distance: int) -> Bits:
+    """For each byte, the bit of the byte this far before it."""
+    moved = bits << distance
+    moved[1:] |= bits[:-1] >> 64 - distance
+    return moved
+
+
+def _ahead(bits: Bits, distance: int) -> Bits:
+    moved = bits >> distance
+    moved[:-1] |= bits[1:] << 64 - distance
+    return moved

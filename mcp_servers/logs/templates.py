@@ -12,6 +12,8 @@ _VARIABLE = re.compile(r"(?<![\w.@+-])(?:[A-Za-z_.+-]*+[\d@][\w.@+-]*+|[a-f]{8,}
 _RUN = re.compile(r"<\*>(?:[\s,:/'\"]{1,4}<\*>)++")
 _DATE_WORDS = re.compile(r"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?=[A-Z][a-z]{2} +\d)\w+")
 _LETTERS = re.compile(r"[A-Za-z]+")
+_IGNORED = "\x00"
+_WORD = re.compile(r"([A-Za-z]+|<\*>|\x00)")
 _CHARS = 1000
 
 Words = tuple[str, ...]
@@ -19,17 +21,38 @@ Words = tuple[str, ...]
 
 def generalise(message: str, most_words: int, varying: Collection[str] = ()) -> str:
     """The start of a message, with <*> for each part that is plainly a value."""
-    text = _VARIABLE.sub(ANY, _DATE_WORDS.sub("0", message[:_CHARS]))
-    if varying:
-        text = _LETTERS.sub(lambda word: ANY if word[0] in varying else word[0], text)
-    return "".join(_SEPARATORS.split(_RUN.sub(ANY, text), most_words)[: 2 * most_words - 1]).strip()
+    text = _RUN.sub(ANY, _VARIABLE.sub(ANY, _DATE_WORDS.sub("0", message[:_CHARS])))
+    text = "".join(_SEPARATORS.split(text, most_words)[: 2 * most_words - 1]).strip()
+    return _LETTERS.sub(lambda word: _IGNORED if word[0] in varying else word[0], text) if varying else text
+
+
+def _ignore_alike(texts: list[str]) -> list[str]:
+    """A reader learns midway that a word varies. Earlier messages must lose it too, or seem to have stopped."""
+    masks: defaultdict[Words, defaultdict[tuple[bool, ...], set[Words]]] = defaultdict(
+        lambda: defaultdict(set)
+    )
+    for text in texts:
+        if _IGNORED in text:
+            parts = _WORD.split(text)
+            masks[tuple(parts[::2])][tuple(word == _IGNORED for word in parts[1::2])].add(tuple(parts[1::2]))
+
+    def widened(text: str) -> str:
+        parts = _WORD.split(text)
+        for mask, known in sorted(masks.get(tuple(parts[::2]), {}).items(), key=lambda item: sum(item[0])):
+            words = tuple(_IGNORED if hide else word for hide, word in zip(mask, parts[1::2], strict=True))
+            if words in known:
+                parts[1::2] = words
+        return "".join(parts).replace(_IGNORED, ANY)
+
+    return [widened(text) for text in texts] if masks else texts
 
 
 def merge(messages: Sequence[tuple[Hashable, str, int]]) -> list[str]:
     """The template of each (class, generalised message, how many values make a word a variable)."""
     groups: defaultdict[tuple[Hashable, int, int], defaultdict[Words, list[int]]]
     groups = defaultdict(lambda: defaultdict(list))
-    for index, (kind, text, variety) in enumerate(messages):
+    texts = _ignore_alike([text for _, text, _ in messages])
+    for index, (text, (kind, _, variety)) in enumerate(zip(texts, messages, strict=True)):
         words = tuple(_SEPARATORS.split(text)[::2])
         groups[kind, variety, len(words)][words].append(index)
     templates = [""] * len(messages)
@@ -37,7 +60,7 @@ def merge(messages: Sequence[tuple[Hashable, str, int]]) -> list[str]:
         checkpoint()
         for cluster in _clusters(list(members), variety):
             indexes = [index for words in cluster for index in members[words]]
-            parts = _SEPARATORS.split(min(messages[index][1] for index in indexes))
+            parts = _SEPARATORS.split(min(texts[index] for index in indexes))
             parts[::2] = [
                 column[0] if len(set(column)) == 1 else ANY for column in zip(*cluster, strict=True)
             ]

@@ -35,7 +35,7 @@ class _Worker:
                 stdout=theirs,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
-                env={**os.environ, "OPENBLAS_NUM_THREADS": "1", "MALLOC_TOP_PAD_": str(16 * 2**20)},
+                env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
             )
         self._answers = self._socket.makefile("rb")
         self.requests: queue.SimpleQueue[Plan | Batch | None] = queue.SimpleQueue()

@@ -10,48 +10,19 @@ from markdown_it.tree import SyntaxTreeNode
 from mcp_servers.bounds import clip
 from mcp_servers.evidence import Step
 from mcp_servers.masking import mask
+from mcp_servers.runbooks.commands import block_commands, inline_commands
+from mcp_servers.runbooks.document import ACTION_HEADING, BACKGROUND_HEADING
 
 MAX_STEP_LENGTH = 400
-MAX_COMMANDS = 6
-MAX_COMMAND_LENGTH = 1000
+MAX_COMMANDS = 10
+MAX_COMMAND_LENGTH = 2000
 MAX_PARSED_LENGTH = 200_000
 
-_ACTION = re.compile(
-    r"(?i)\b(steps?|playbook|procedure|mitigat|remediat|resol|fix|recover|action|respon|diagnos|triage|troubleshoot"
-    r"|investigat|check|what to do|how to|solution|workaround|roll ?back|verif)"
-)
-_BACKGROUND = re.compile(
-    r"(?i)\b(meaning|impact|overview|summary|background|description|symptoms?|signs|when to use|references?|links"
-    r"|see also|related|further reading|contents|history|owners?|contacts?|about)\b"
-)
-_PROGRAM = re.compile(r"(\$ |sudo )?(\./)?[a-z][\w./-]* +[^\s=<>!]")
-_SHELLS = {
-    "",
-    "bash",
-    "sh",
-    "shell",
-    "zsh",
-    "console",
-    "shell-session",
-    "terminal",
-    "sql",
-    "promql",
-    "powershell",
-}
-_NOT_COMMANDS = {
-    "yaml",
-    "yml",
-    "json",
-    "text",
-    "txt",
-    "log",
-    "output",
-    "ini",
-    "toml",
-    "xml",
-    "mermaid",
-    "diff",
-}
+_NUMBERED_HEADING = re.compile(r"(?i)(?:step )?\d{1,2}(?:[.:)]| -|$) ?(.*)")
+_FOR_MACHINES = re.compile(r"(?i)^for (ai|llms?|agents)\b")
+_UNWRITTEN = re.compile(r"(?i)\W*+(todo|tbd|n/a|none|\d++ \(\S+)?\W*+")
+_WARNING = re.compile(r"(?i)\W*+(warning|caution|important|danger|do not|don't|never)\b")
+_CHECKBOX = re.compile(r"^\[[ xX]\] ")
 
 
 @dataclass
@@ -66,65 +37,89 @@ class _Section:
     headings: tuple[str, ...]
     drafts: list[_Draft] = field(default_factory=list)
 
-    def is_under(self, pattern: re.Pattern[str]) -> bool:
-        return any(pattern.search(heading) for heading in self.headings)
+    @property
+    def is_background(self) -> bool:
+        """The innermost heading that says what kind of section this is decides."""
+        if any(map(_FOR_MACHINES.match, self.headings)):
+            return True
+        for heading in reversed(self.headings):
+            if ACTION_HEADING.search(heading) or _NUMBERED_HEADING.match(heading):
+                return False
+            if BACKGROUND_HEADING.search(heading):
+                return True
+        return False
+
+    def steps(self) -> list[_Draft]:
+        if self.headings and (numbered := _NUMBERED_HEADING.match(self.headings[-1])):
+            texts = [numbered[1].rstrip("."), *(d.text for d in self.drafts if d.text != self.headings[-1])]
+            commands = [command for draft in self.drafts for command in draft.commands]
+            return [_Draft(f"{texts[0]}. {' '.join(texts[1:])}".lstrip(". "), commands)]
+        if not any(draft.listed for draft in self.drafts):
+            return self.drafts
+        return [
+            draft for draft in self.drafts if draft.listed or draft.commands or _WARNING.match(draft.text)
+        ]
 
 
-def read_steps(markdown: str) -> list[Step]:
+def read_steps(markdown: str, title: str) -> list[Step]:
     """What to do, in the runbook's order, leaving out what only describes the trouble."""
-    sections = [section for section in _sections(markdown) if section.drafts]
-    chosen = [s for s in sections if s.is_under(_ACTION) or (s.headings and not s.is_under(_BACKGROUND))]
-    chosen = chosen or [section for section in sections if not section.is_under(_BACKGROUND)]
-    drafts = []
-    for section in chosen:
-        doable = [draft for draft in section.drafts if draft.listed or draft.commands]
-        drafts += doable or section.drafts
-    return [
-        Step(
-            text=clip(mask(draft.text), MAX_STEP_LENGTH),
-            # Half a command is dangerous to paste, so a long one is left to the runbook itself.
-            commands=tuple(c for c in dict.fromkeys(draft.commands) if len(c) <= MAX_COMMAND_LENGTH)[
-                :MAX_COMMANDS
-            ],
-        )
-        for draft in drafts
+    sections = [
+        section for section in _sections(markdown, title) if section.drafts and not section.is_background
     ]
+    # What comes before the first heading introduces the runbook, unless that is all there is.
+    chosen = [section for section in sections if section.headings] or sections
+    return [_step(draft) for section in chosen for draft in section.steps()]
 
 
-def _sections(markdown: str) -> list[_Section]:
+def _step(draft: _Draft) -> Step:
+    # Half a command is dangerous to paste, so a long one is left to the runbook itself.
+    whole = [command for command in draft.commands if len(command) <= MAX_COMMAND_LENGTH][:MAX_COMMANDS]
+    note = " (More commands are in the runbook.)" if len(whole) < len(draft.commands) else ""
+    return Step(text=clip(mask(_CHECKBOX.sub("", draft.text)), MAX_STEP_LENGTH) + note, commands=tuple(whole))
+
+
+def _sections(markdown: str, title: str) -> list[_Section]:
     sections = [_Section(())]
     trail: dict[str, str] = {}
     for node in SyntaxTreeNode(MarkdownIt().parse(markdown[:MAX_PARSED_LENGTH])).children:
         drafts = sections[-1].drafts
         if node.type == "heading":
             trail = {tag: text for tag, text in trail.items() if tag < node.tag} | {node.tag: _text(node)}
-            sections.append(_Section(tuple(text for tag, text in trail.items() if tag != "h1")))
+            sections.append(_Section(tuple(text for text in trail.values() if not _same(text, title))))
         elif node.type.endswith("_list"):
-            drafts += [_Draft(_text(item), list(_commands(item)), listed=True) for item in node.children]
+            items = [_Draft(_text(item), list(_commands(item)), listed=True) for item in node.children]
+            drafts += [item for item in items if item.commands or not _UNWRITTEN.fullmatch(item.text)]
         elif node.type in ("fence", "code_block"):
             if not drafts:
                 drafts.append(_Draft(next(reversed(trail.values()), "Run:")))
             drafts[-1].commands += _commands(node)
-        elif text := _text(node):
+        elif not _UNWRITTEN.fullmatch(text := _text(node)):
             drafts.append(_Draft(text, list(_commands(node))))
     return sections
 
 
+def _same(heading: str, title: str) -> bool:
+    return heading.replace(" ", "").lower() == title.replace(" ", "").lower()
+
+
 def _text(block: SyntaxTreeNode) -> str:
-    pieces = []
+    pieces: list[str] = []
+    links = []
     for node in block.walk():
-        if node.type in ("text", "code_inline", "html_inline"):
+        if node.type in ("text", "code_inline") or (node.type == "html_inline" and node.content[1] != "!"):
             pieces.append(node.content)
         elif node.type in ("softbreak", "hardbreak", "paragraph"):
             pieces.append(" ")
-    return " ".join("".join(pieces).split())
+        elif node.type == "list_item" and node.previous_sibling and node is not block:
+            pieces.append("" if pieces and pieces[-1].endswith((".", ";", ",")) else ";")
+        elif node.type == "link" and node.markup != "autolink" and "://" in str(node.attrs["href"]):
+            links.append(f" ({node.attrs['href']})")
+    return " ".join("".join(pieces + links[:1]).split())
 
 
 def _commands(block: SyntaxTreeNode) -> Iterator[str]:
     for node in block.walk():
-        if node.type == "code_inline" and _PROGRAM.match(node.content):
-            yield node.content.removeprefix("$ ")
-        elif node.type in ("fence", "code_block") and node.info.strip().lower() not in _NOT_COMMANDS:
-            lines = [line.strip() for line in node.content.replace("\\\n", " ").split("\n")]
-            prompted = [line[2:] for line in lines if line.startswith("$ ")]
-            yield from prompted or (line for line in lines if line and not line.startswith("#"))
+        if node.type == "code_inline":
+            yield from inline_commands(node.content)
+        elif node.type in ("fence", "code_block"):
+            yield from block_commands(node.content, node.info.strip().partition(" ")[0].lower())

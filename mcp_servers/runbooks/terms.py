@@ -1,7 +1,8 @@
 """Turns text into search terms: stems, the parts of CamelCase names, and pairs of neighbours."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -13,7 +14,7 @@ from mcp_servers.runbooks import vocabulary
 _WORD = re.compile(r"[^\W_]+")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z][A-Z\d]*(?![a-z])|\dxx|\d+|[A-Z]?[a-z]+")
 _CAMEL = re.compile(r".[A-Z]")
-_QUANTITY = re.compile(r"\d+(?:[:.,]\d+)+|\d+ ?(?:%|ms\b|times\b)")
+_QUANTITY = re.compile(r"(?<!\d)\d++(?:(?:[:.,]\d++)+| ?(?:%|ms\b|times\b))")
 _CODE = re.compile(r"([1-5]\d\d)s?")
 _FILLER = frozenset(vocabulary.FILLER.split())
 _stem = Stemmer.Stemmer("english", 0).stemWord
@@ -30,7 +31,7 @@ def parts(word: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
-    return str(_stem(word))
+    return word if word.endswith("ness") else str(_stem(word))  # a readiness probe is not any "ready"
 
 
 def words(text: str) -> list[str]:
@@ -47,41 +48,38 @@ def phrase_terms(text: str) -> set[str]:
     pieces = [part for word in whole for part in parts(word)]
     stems = list(map(stem, pieces))
     found = {*stems, *map(stem, map(str.lower, whole)), *map(stem, map("".join, pairwise(pieces)))}
-    for start, first in enumerate(stems):
-        found.update(" ".join(phrase) for phrase in _PHRASES.get(first, ()) if _is_at(stems, start, phrase))
-    return found
+    return found.union(phrase for _, phrase in _phrases(stems))
 
 
 @dataclass(frozen=True)
 class Concept:
     """One thing that a query mentions."""
 
-    terms: frozenset[str]
+    term: str
     synonyms: frozenset[str]
-    vague: bool
     pair: bool = False
     """Two neighbours joined. Finding it is a bonus, and missing it costs nothing."""
 
 
-def concepts(query: str) -> list[Concept]:
+def concepts(query: str) -> Counter[Concept]:
+    """What the query mentions, and how often."""
     whole = words(_QUANTITY.sub(" ", query))
     pieces = [part for word in whole for part in parts(word)]
     stems = list(map(stem, pieces))
-    found = []
-    for start, piece in enumerate(pieces):
-        phrases = [" ".join(p) for p in _PHRASES.get(stems[start], ()) if _is_at(stems, start, p)]
-        found += [_concept(phrase, pair=piece not in _FILLER) for phrase in phrases]
+    # A phrase that starts with filler, such as "out of space", has no word of its own to count.
+    found = [_concept(phrase, pair=pieces[start] not in _FILLER) for start, phrase in _phrases(stems)]
+    for piece, term in zip(pieces, stems, strict=True):
         if piece not in _FILLER and (not piece.isdigit() or _CODE.fullmatch(piece)):
-            found.append(_concept(stems[start]))
+            found.append(_concept(term))
     joined = [a + b for a, b in pairwise(pieces) if not {a, b} <= _FILLER]
     joined += [word.lower() for word in whole if len(parts(word)) > 1]
-    known = {term for concept in found for term in concept.terms}
+    known = {concept.term for concept in found}
     found += [_concept(term, pair=True) for term in map(stem, joined) if term not in known]
-    return list(dict.fromkeys(found))
+    return Counter(found)
 
 
-def is_filler(word: str) -> bool:
-    return word in _FILLER
+def telling_terms(text: str) -> set[str]:
+    return {stem(part) for word in words(text) for part in parts(word) if part not in _FILLER}
 
 
 def is_vague(term: str) -> bool:
@@ -90,11 +88,14 @@ def is_vague(term: str) -> bool:
 
 def _concept(term: str, pair: bool = False) -> Concept:
     synonyms = frozenset(_SYNONYMS.get(term, set()) - {term})
-    return Concept(frozenset({term}), synonyms, is_vague(term), pair)
+    return Concept(term, synonyms, pair)
 
 
-def _is_at(stems: list[str], start: int, phrase: tuple[str, ...]) -> bool:
-    return tuple(stems[start : start + len(phrase)]) == phrase
+def _phrases(stems: list[str]) -> Iterator[tuple[int, str]]:
+    for start, first in enumerate(stems):
+        for phrase in _PHRASES.get(first, ()):
+            if tuple(stems[start : start + len(phrase)]) == phrase:
+                yield start, " ".join(phrase)
 
 
 def _read_synonyms() -> tuple[dict[str, set[str]], dict[str, list[tuple[str, ...]]], set[str]]:

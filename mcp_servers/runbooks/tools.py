@@ -1,11 +1,14 @@
 """The runbooks server."""
 
+import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from mcp_servers.evidence import Finding, Problem, Runbook, ToolResult
-from mcp_servers.runbooks.document import Document, read_document
+from mcp_servers.bounds import MAX_EXCERPT, MAX_SUMMARY, clip
+from mcp_servers.evidence import Finding, Problem, Runbook, SourceError, Step, ToolResult
+from mcp_servers.masking import mask
+from mcp_servers.runbooks.document import Document, read_documents
 from mcp_servers.runbooks.index import Index
 from mcp_servers.runbooks.steps import read_steps
 from mcp_servers.sources import Artifact, Scope, Sources
@@ -15,7 +18,9 @@ if TYPE_CHECKING:
     from mcp_servers.serving import Tool
 
 MAX_HITS = 10
+MAX_QUERY_LENGTH = 20_000
 STEPS_IN_A_HIT = 12
+STEPS_IN_A_READING = 60
 
 
 @dataclass(frozen=True)
@@ -25,15 +30,40 @@ class _Shelf:
 
 
 def tools(sources: Sources) -> "list[Tool]":
+    def load(query: str) -> tuple[Index, ToolResult]:
+        if len(query) > MAX_QUERY_LENGTH:
+            detail = f"The query is over {MAX_QUERY_LENGTH:,} characters."
+            raise SourceError("truncated", detail, "Describe the symptom in a sentence or two.")
+        shelf, fetched = sources.load("runbooks", Scope(text=query), _shelve)
+        count = len(shelf.index.documents)
+        read = f"{count:,} runbook{'s' * (count != 1)}" if count or not shelf.problems else ""
+        return shelf.index, fetched.annotate(ToolResult(read=read, problems=shelf.problems))
+
     def search_runbooks(query: str, limit: int = 3) -> ToolResult:
         """Find the runbooks that fit a symptom, best first, with their steps and commands. None may fit."""
-        shelf, fetched = sources.load("runbooks", Scope(text=query), _shelve)
-        hits = shelf.index.search(query)[: max(1, min(limit, MAX_HITS))]
-        findings = tuple(_finding(hit.document, hit.fit) for hit in hits)
-        read = f"{len(shelf.index.documents):,} runbooks"
-        return fetched.annotate(ToolResult(read=read, findings=findings, problems=shelf.problems))
+        index, result = load(query)
+        hits = index.search(query)[: max(1, min(limit, MAX_HITS))]
+        return replace(
+            result, findings=tuple(_finding(hit.document, hit.fit, STEPS_IN_A_HIT) for hit in hits)
+        )
 
-    return [search_runbooks]
+    def read_runbook(name: str) -> ToolResult:
+        """Read all the steps of one runbook, named by the title or source that a search gave."""
+        index, result = load(name)
+        wanted = name.strip().casefold()
+        named = [
+            document
+            for document in index.documents
+            if wanted in map(str.casefold, (document.title, document.artifact.source, document.artifact.name))
+        ]
+        if not named:
+            fix = "Find its title with search_runbooks."
+            missing = Problem(reason="no_data", detail=f"No runbook is named {name!r}.", fix=fix)
+            return replace(result, problems=(*result.problems, missing))
+        findings = tuple(_finding(document, 1, STEPS_IN_A_READING) for document in named[:MAX_HITS])
+        return replace(result, findings=findings, omitted=len(named) - len(findings))
+
+    return [search_runbooks, read_runbook]
 
 
 def _shelve(artifacts: Sequence[Artifact]) -> _Shelf:
@@ -41,21 +71,29 @@ def _shelve(artifacts: Sequence[Artifact]) -> _Shelf:
     for artifact in artifacts:
         checkpoint()
         try:
-            documents.append(read_document(artifact))
-        except Exception as error:
+            documents += [] if artifact.baseline else read_documents(artifact)
+        except Exception as error:  # gzip alone raises three unrelated kinds
             problems.append(artifact.problem(error))
     return _Shelf(Index(documents), tuple(problems))
 
 
-def _finding(document: Document, fit: float) -> Finding:
-    source = document.artifact.source
-    steps = tuple(read_steps(document.body)[:STEPS_IN_A_HIT])
+def _finding(document: Document, fit: float, most_steps: int) -> Finding:
+    artifact = document.artifact
+    steps = read_steps(document.body, document.title)
+    if rest := steps[most_steps + 1 :]:
+        steps[most_steps:] = [Step(text=f"{len(rest) + 1:,} more steps are in the runbook.")]
+    title = clip(mask(document.title), MAX_SUMMARY)
+    viewer = "zcat" if artifact.name.lower().endswith(".gz") else "cat"
+    line_end = document.body.find("\n", MAX_EXCERPT)  # whole lines, so that the masker sees a whole secret
     return Finding(
         kind="runbook",
-        summary=document.title,
-        source=source,
-        excerpt=document.body.strip(),
-        rerun=document.artifact.command(""),
-        strength=round(fit, 3),
-        runbook=Runbook(title=document.title, source=source, steps=steps),
+        summary=title,
+        source=artifact.source,
+        excerpt=document.body if line_end < 0 else document.body[:line_end],
+        rerun=artifact.rerun(document.title)
+        if artifact.rerun
+        else shlex.join([viewer, "--", artifact.source]),
+        strength=round(min(fit, 1), 3),
+        line=document.line,
+        runbook=Runbook(title=title, source=artifact.source, steps=tuple(steps)),
     )

@@ -13,6 +13,8 @@ somebody someone something soon still such suddenly super sure t take takes taki
 their them then there these they thing things think this those though through times to today tonight too try trying
 under until up upon us use used using utc ve very via want was way we went were what whats when where whether which
 while who why will with within would yesterday yet you your
+actually anyone apparently basically completely constantly different entirely fine good heavily lately
+nobody often properly recently repeatedly simply sit sits stay stays totally whole
 anomaly broke broken cause caused causing diagnose explain fix incident issue issues problem problems runbook runbooks
 playbook trouble weird wrong
 """
@@ -22,6 +24,8 @@ VAGUE = """
 fail error down slow high low alert alarm service system app application production prod staging check status health
 healthy run work new change rate level time user customer request response call return data number state start stop
 stuck full miss bad normal expect unexpected large big long many fire page team read write set add
+availability available disruption partial quality degradation abnormal significant performance increase unusual
+unreachable unavailable outage latency value average percent threshold
 """
 """Words that tell runbooks apart only beside a more specific one."""
 
@@ -33,7 +37,7 @@ timeout, timing out, times out, timed out, deadline exceeded, 504
 stuck, hang, hung, frozen, freeze, stalled, wedged, never finishes, never ends, not progressing, forever, won't go away
 pending, waiting, unschedulable, not scheduled, won't schedule, never starts, unbound, never binds
 restart, crash, crashloop, crashloopbackoff, crash looping, keeps dying, bouncing
-intermittent, flaky, flapping, sporadic, randomly, sometimes, occasionally, on and off, dropping, keeps going down
+intermittent, flaky, flapping, flip, toggling, sporadic, randomly, sometimes, occasionally, on and off, dropping, keeps going down
 high, spike, pegged, maxed, elevated, too much, too many, excessive, increase, doubled, surge, jumped, hot, saturation
 max, maximum, maxed, ceiling, limit, cap
 full, filling, out of space, out of room, no space, exhausted, running out, ran out, run out, low on, used up
@@ -52,13 +56,14 @@ mismatch, fewer, differ, inconsistent
 leaked, exposed, compromised, stolen, breach, hacked
 killed, terminated, interrupted, reclaimed, preempted
 delete, remove, terminating
-connect, reach, talk to, access, connectivity
+connect, reach, talk, communicate, access, connectivity
+traffic, requests, talk, communicate
 5xx, 500, 502, 503, 504, server error, bad gateway
 4xx, 400, 404
 oom, oomkilled, out of memory, too much memory, memoryerror, outofmemoryerror
 memory, ram, mem, heap
 cpu, processor
-disk, filesystem, storage, drive, file system
+disk, filesystem, storage, drive, file system, partition, root volume
 volume, pvc, pv, persistentvolume, ebs
 inode, out of files, files filling
 file descriptor, open files, fd, ulimit
@@ -70,10 +75,12 @@ instance, ec2, vm
 pod, container
 kubernetes, k8s, kube
 api server, apiserver, kube api, kubernetes api, control plane, kubectl
-deployment, deploy, rollout, release, rolling update
+deployment, deploy, rollout, release, rolling update, new version
+rollback, roll back, revert, undo
 autoscaler, autoscaling, auto scaling, hpa, asg
 job, cronjob, cron
-probe, health check, healthcheck
+unhealthy, failing health check, health check failing
+probe, health check, healthcheck, readiness check, liveness check
 config, configuration, settings
 certificate, cert, tls, ssl, https
 renewal, rotation
@@ -94,6 +101,26 @@ cost, bill, spend, charges, pricing, expensive, invoice
 credentials, token, password, access key, aws key
 login, log in, sign in, signin, authentication
 alert, notification, page
+alertmanager, pagerduty, opsgenie, slack
+unhandled, uncaught
+exception, panic, traceback, stack trace, stacktrace
+start, boot, launch, come up, startup, spin up
+trigger, invoke, fire
+resize, expand, grow, enlarge, bigger
+evicted, kicked off, drained
+swap, paging, page fault
+replica, replication, standby, follower, secondary
+backup, snapshot
+failover, fail over, switchover
+queue, sqs, backlog, rabbitmq
+email, mail, smtp
+payment, charge, checkout
+quota, limit
+rbac, role binding, cluster role
+image, registry, ecr
+pull, download, fetch
+log, logging
+metric, graph, datapoint
 quorum, insufficient members, leader
 """
 """One group a line. A word may stand in several."""

@@ -1,0 +1,1 @@
+"""Explains what is wrong in a cluster from its API objects."""

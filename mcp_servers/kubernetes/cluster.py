@@ -1,0 +1,182 @@
+"""The objects of one snapshot, indexed: who owns what, what selects what, what happened to what."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+
+from mcp_servers.evidence import Problem, SourceError
+from mcp_servers.kubernetes.objects import Field, Resource, read_resources
+from mcp_servers.kubernetes.selectors import has_labels
+from mcp_servers.kubernetes.workloads import Event, Workload, containers
+from mcp_servers.sources import Artifact
+
+Key = tuple[str, str, str]
+"""Kind, namespace, name."""
+
+LONG_AGO = datetime.min.replace(tzinfo=UTC)
+_WORKLOAD_KINDS = ("Deployment", "StatefulSet", "DaemonSet", "CronJob", "Rollout", "ReplicationController")
+_REVISION_KINDS = ("ReplicaSet", "Job")
+_CLUSTER_WIDE = ("Node", "PersistentVolume", "StorageClass", "Namespace")
+
+
+class Cluster:
+    def __init__(self, resources: Iterable[Resource], problems: Sequence[Problem] = ()) -> None:
+        self.problems = tuple(problems)
+        self.resources = {_key(r.kind, r.namespace, r.name): r for r in resources}
+        self._kinds: defaultdict[tuple[str, str | None], list[Resource]] = defaultdict(list)
+        for resource in self.resources.values():
+            self._kinds[resource.kind, None].append(resource)
+            self._kinds[resource.kind, resource.namespace].append(resource)
+
+        self.events = sorted(map(Event.of, self.all("Event")), key=lambda event: event.last or LONG_AGO)
+        self._events: defaultdict[Key, list[Event]] = defaultdict(list)
+        for event in self.events:
+            self._events[target_key(event)].append(event)
+
+        self.workloads: list[Workload] = []
+        self._owners: dict[Key, Workload] = {}
+        self._labelled: defaultdict[tuple[str, str, str], dict[Workload, None]] = defaultdict(dict)
+        self._placed: defaultdict[str, list[Resource]] = defaultdict(list)
+        self._claimants: dict[tuple[str, str], Workload] = {}
+        for kind in (*_WORKLOAD_KINDS, *_REVISION_KINDS, "Pod"):
+            for resource in self.all(kind):
+                self._adopt(resource)
+        self._named = {(w.namespace, w.name): w for w in reversed(self.workloads)}
+        self._backends = {service: self._selected(service) for service in self.all("Service")}
+        self._services: defaultdict[Workload, list[Resource]] = defaultdict(list)
+        for service, backends in self._backends.items():
+            for workload in backends:
+                self._services[workload].append(service)
+        self.latest = max(filter(None, self._times()), default=None)
+
+    @classmethod
+    def parse(cls, artifacts: Sequence[Artifact]) -> "Cluster":
+        resources, problems = [], []
+        for artifact in artifacts:
+            try:
+                resources += [] if artifact.baseline else read_resources(artifact)
+            except (SourceError, OSError, EOFError, ValueError, RecursionError) as error:
+                problems.append(artifact.problem(error))
+        return cls(resources, problems)
+
+    def all(self, kind: str, namespace: str | None = None) -> list[Resource]:
+        return self._kinds.get((kind, namespace), [])
+
+    def get(self, kind: str, namespace: str, name: str) -> Resource | None:
+        return self.resources.get(_key(kind, namespace, name))
+
+    def lacks(self, kind: str, namespace: str, name: str) -> bool:
+        """Whether an object is absent although others of its kind were collected there."""
+        _, namespace, _ = _key(kind, namespace, name)
+        return bool(self.all(kind, namespace)) and not self.get(kind, namespace, name)
+
+    def events_of(self, resource: Resource, *reasons: str) -> list[Event]:
+        """Oldest first, without those of an earlier object of the same name."""
+        uid = resource["metadata.uid"].text if resource.kind != "Node" else ""
+        return [
+            event
+            for event in self._events.get(_key(resource.kind, resource.namespace, resource.name), [])
+            if (not reasons or event.reason in reasons) and (not uid or event.target["uid"].text in ("", uid))
+        ]
+
+    def workload(self, namespace: str, name: str) -> Workload | None:
+        return self._named.get((namespace, name))
+
+    def owner(self, kind: str, namespace: str, name: str) -> Workload | None:
+        """The workload of an object, even of a pod or ReplicaSet that is gone."""
+        if workload := self._owners.get((kind, namespace, name)):
+            return workload
+        if kind not in ("Pod", *_REVISION_KINDS) or self.get(kind, namespace, name):
+            return None
+        stems = (name.rsplit("-", parts)[0] for parts in (1, 2))
+        return next(filter(None, (self.workload(namespace, stem) for stem in stems)), None)
+
+    def labelled(self, namespace: str, key: str, value: str) -> list[Workload]:
+        return list(self._labelled.get((namespace, key, value), ()))
+
+    def backends(self, service: Resource) -> list[Workload]:
+        return self._backends[service]
+
+    def services_of(self, workload: Workload) -> list[Resource]:
+        return self._services.get(workload, [])
+
+    def served_by(self, service: Resource) -> str:
+        """The component that a Service stands for."""
+        backends = self.backends(service)
+        if not backends or self.workload(service.namespace, service.name):
+            return service.name
+        return max(backends, key=lambda workload: workload.wanted).name
+
+    def claimant(self, namespace: str, claim: str) -> Workload | None:
+        return self._claimants.get((namespace, claim))
+
+    def pods_on(self, node: str) -> list[Resource]:
+        return self._placed.get(node, [])
+
+    def workloads_on(self, node: str) -> list[Workload]:
+        owners = (self.owner("Pod", pod.namespace, pod.name) for pod in self.pods_on(node))
+        return list(dict.fromkeys(filter(None, owners)))
+
+    def _adopt(self, resource: Resource) -> None:
+        namespace = resource.namespace
+        kind, name = _controller(resource)
+        workload = self._owners.get((kind, namespace, name))
+        if not workload:
+            workload = self._owners[kind, namespace, name] = Workload(kind, namespace, name, resource)
+            self.workloads.append(workload)
+        self._owners[resource.kind, namespace, resource.name] = workload
+        if resource.kind == "Pod":
+            workload.pods.append(resource)
+            self._placed[resource["spec.nodeName"].text].append(resource)
+            for volume in resource["spec.volumes"]:
+                self._claimants[namespace, volume["persistentVolumeClaim.claimName"].text] = workload
+        elif resource.kind != workload.kind:
+            workload.revisions.append(resource)
+        for key, value in (resource.labels if resource.kind == "Pod" else workload.labels).items():
+            self._labelled[namespace, key, value][workload] = None
+
+    def _selected(self, service: Resource) -> list[Workload]:
+        wanted = service["spec.selector"].pairs
+        sharing = (self._labelled.get((service.namespace, *label), {}) for label in wanted.items())
+        return [
+            workload
+            for workload in min(sharing, key=len, default={})
+            if has_labels(workload.labels, wanted) or any(has_labels(p.labels, wanted) for p in workload.pods)
+        ]
+
+    def _times(self) -> Iterator[datetime | None]:
+        yield from (event.last for event in self.events[-1:])
+        for node in self.all("Node"):
+            for condition in node["status.conditions"]:
+                yield (condition["lastHeartbeatTime"] or condition["lastTransitionTime"]).time
+        for pod in self.all("Pod"):
+            yield pod.created
+            for container in containers(pod):
+                yield (container.status["state.running.startedAt"] or container.death["finishedAt"]).time
+
+
+def target_key(event: Event) -> Key:
+    namespace = event.target["namespace"].text or event.target.origin.namespace
+    return _key(event.target["kind"].text, namespace, event.target["name"].text)
+
+
+def is_control_plane(node: Resource) -> bool:
+    roles = {key.removeprefix("node-role.kubernetes.io/") for key in node.labels}
+    return bool({"master", "control-plane"} & {*roles, node.labels.get("kubernetes.io/role")})
+
+
+def _key(kind: str, namespace: str, name: str) -> Key:
+    return kind, "" if kind in _CLUSTER_WIDE else namespace, name
+
+
+def _controller(resource: Resource) -> tuple[str, str]:
+    owner: Field | None = next(iter(resource["metadata.ownerReferences"]), None)
+    if resource.kind in _WORKLOAD_KINDS or not owner:
+        return resource.kind, resource.name
+    kind, name = owner["kind"].text, owner["name"].text
+    if kind == "Node":  # a static pod is named after its manifest and its node
+        return "StaticPod", resource.name.removesuffix(f"-{name}")
+    suffix = f"-{resource.labels.get('pod-template-hash')}"
+    if kind == "ReplicaSet" and name.endswith(suffix):
+        return "Deployment", name.removesuffix(suffix)
+    return kind, name

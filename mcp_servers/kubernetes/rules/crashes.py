@@ -1,0 +1,133 @@
+"""Containers that ran and ended. The objects often show that one crashes, and only its logs why."""
+
+import re
+
+from mcp_servers.evidence import Finding
+from mcp_servers.kubernetes.findings import CERTAIN, LATENT, LIKELY, brief, context, fault, symptom
+from mcp_servers.kubernetes.objects import Field
+from mcp_servers.kubernetes.rules.startup import out_of_memory
+from mcp_servers.kubernetes.snapshot import Snapshot
+from mcp_servers.kubernetes.workloads import Container, containers
+from mcp_servers.times import iso
+
+_EXITS = {
+    "126": "its command is not executable",
+    "127": "its command was not found",
+    "132": "it hits an illegal instruction (SIGILL)",
+    "134": "it aborts (SIGABRT)",
+    "139": "it has a segmentation fault (SIGSEGV)",
+}
+_OWN_FAULTS = re.compile(
+    r"(?i)permission denied|read-only file system|address already in use|exec format error|no space left"
+    r"|no such file|unknown (?:flag|option)|OutOfMemoryError"
+)
+_PROXY_PORT = re.compile(r'(?i)(\w{0,30}port)\\?"?\s{0,9}[:=]\s{0,9}\\?"?(\d{2,5})\b')
+_PROXY_SETTINGS = re.compile(
+    r"proxy\.istio\.io/config|status\.sidecar\.istio\.io/|linkerd\.io/(?!skip|opaque)"
+)
+_HEAP = re.compile(r"-Xm[sx](\d{1,6})([mMgG])\b")
+
+
+def memory_kill(snapshot: Snapshot, container: Container) -> Finding | None:
+    death = container.death
+    if death["reason"].text != "OOMKilled":
+        return None
+    if container.ready and not snapshot.period.covers(death["finishedAt"].time):
+        return None
+    return out_of_memory(container, death)
+
+
+def port_conflict(container: Container) -> Finding | None:
+    """The containers of a pod share one network namespace, so only one can bind each port."""
+    if container.ready or not container.restarts:
+        return None
+    own = _bound(container)
+    for other in containers(container.pod):
+        runs_beside = other.name != container.name and (not other.init or other.spec["restartPolicy"])
+        if runs_beside and (shared := sorted(own & _bound(other))):
+            return _conflict(container, shared[0][0], f"sidecar container {other.name}", other.spec["ports"])
+    for key, setting in container.pod["metadata.annotations"].entries():
+        for name, port in _PROXY_PORT.findall(f"{key}: {setting}") if _PROXY_SETTINGS.search(key) else ():
+            if (port, "TCP") in own:
+                return _conflict(container, port, f"the mesh sidecar ({name} in {key})", setting)
+    return None
+
+
+def crash(snapshot: Snapshot, container: Container) -> Finding | None:
+    death, restarts, period = container.death, container.restarts, snapshot.period
+    code, ended = death["exitCode"].text, death["finishedAt"].time
+    finished = container.status["state.terminated.exitCode"].text == "0" and (container.init or not restarts)
+    if finished or not (death or restarts):
+        return None
+    how = f"exit code {code}, restart count {restarts}" if code else f"restart count {restarts}"
+    proof = death or container.status
+    if container.ready:
+        return _recovered(snapshot, container, how)
+    if container.running and not period.covers(ended):
+        return None
+    state = "is in CrashLoopBackOff" if container.waiting else "keeps crashing" if restarts else "failed"
+    opening = f"The {container.title} {state} ({how})"
+    message = brief(death["message"], 150)
+    if why := _EXITS.get(code) or _oversized_heap(container):
+        return fault("crash", f"{opening}: {why}. {message}".strip(), proof, signal="errors", count=restarts)
+    if _OWN_FAULTS.search(message):
+        return fault("crash", f"{opening}: {message}", proof, signal="errors", count=restarts)
+    if code == "0" and restarts > 1:
+        return fault("crash", f"{opening}: its command finishes at once and is restarted", proof, LIKELY)
+    detail = message or _volume_doubt(container)
+    return symptom("crash_loop", f"{opening}: {detail}".rstrip(": "), proof, LIKELY, count=restarts or None)
+
+
+def _recovered(snapshot: Snapshot, container: Container, how: str) -> Finding:
+    proof, ended = container.death or container.status, container.death["finishedAt"].time
+    born = container.pod["status.startTime"].time or container.pod.created
+    summary = f"The {container.title} is ready, and last restarted at {iso(ended) if ended else '?'} ({how})"
+    # Programs commonly crash a few times while their dependencies come up, and then stay up.
+    teething = born and ended and (ended - born).total_seconds() < 180
+    clean = container.restarts == 1 and container.death["exitCode"].text == "0"
+    if not ended or teething or clean or not snapshot.period.covers(ended):
+        return context("old_restart", summary, proof, time=ended)
+    strength = 0.6 if container.restarts > 1 and snapshot.period.ongoing(ended) else LATENT
+    return symptom("restart", summary, proof, strength, time=ended, count=container.restarts)
+
+
+def _bound(container: Container) -> set[tuple[str, str]]:
+    return {(port["containerPort"].text, port["protocol"].text or "TCP") for port in container.spec["ports"]}
+
+
+def _conflict(container: Container, port: str, rival: str, proof: Field) -> Finding:
+    return fault(
+        "port_conflict",
+        f"Port conflict: {rival} takes port {port}, which {container.title} must bind, so it keeps crashing "
+        f"(restart count {container.restarts})",
+        proof,
+        CERTAIN,
+    )
+
+
+def _oversized_heap(container: Container) -> str:
+    limit = container.spec["resources.limits.memory"]
+    settings = "".join(container.spec[part].quote() for part in ("env", "command", "args"))
+    for heap in _HEAP.finditer(settings) if container.death["exitCode"].text == "137" else ():
+        if 0 < limit.amount <= int(heap[1]) * (2**20 if heap[2] in "mM" else 2**30):
+            return f"its heap ({heap[0]}) does not fit its memory limit of {limit}, so it runs out of memory"
+    return ""
+
+
+def _volume_doubt(container: Container) -> str:
+    """A lead for whoever reads the logs: a data volume that the container may be unable to write."""
+    pod = container.pod["spec"]
+    user = container.spec["securityContext.runAsUser"] or pod["securityContext.runAsUser"]
+    for mount in container.spec["volumeMounts"]:
+        volume = pod["volumes"].where("name", mount["name"].text)
+        claim = volume["persistentVolumeClaim"]
+        place = f"volume {mount['name']} at {mount['mountPath']}"
+        if claim and (mount["readOnly"] or claim["readOnly"]):
+            return f"it mounts {place} read-only, so check for denied writes"
+        if (
+            user
+            and not mount["readOnly"]
+            and (volume["hostPath"] or (claim and not pod["securityContext.fsGroup"]))
+        ):
+            return f"it runs as user {user} and nothing grants it {place}, so check the mount's permissions"
+    return ""

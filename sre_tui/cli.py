@@ -9,6 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from sre_tui import __version__, commands
+from sre_tui.options import OutputFlags, ScreenFlags, with_flag_groups
 
 _LEADING = ("investigate", "replay")
 
@@ -19,17 +20,33 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
+@with_flag_groups
 def _home(
     context: typer.Context,
+    screen: ScreenFlags,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
+    env: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Whose firing alarms the home screen lists.")
+    ] = None,
 ) -> None:
     """An incident copilot for the terminal: evidence in, a cited diagnosis out.
 
     Try it with: sre-tui replay stripe-outage
     """
-    if context.invoked_subcommand is None:
+    if context.invoked_subcommand is not None:
+        if env:
+            raise typer.BadParameter("put it after the command.", param_hint="--env")
+        return
+    from sre_tui.present import chosen_format
+
+    output = OutputFlags(**vars(screen))
+    if chosen_format(output) == "tui":
+        from sre_tui.home import show_home
+
+        show_home(output, env)
+    else:
         print(context.get_help())
 
 

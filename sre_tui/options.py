@@ -37,6 +37,9 @@ class SourceFlags:
     log_group: Annotated[
         list[str] | None, Option(metavar="NAME", help="CloudWatch log group. Repeatable.")
     ] = None
+    service: Annotated[
+        str | None, Option(metavar="NAME", help="AWS function, service, table or queue to start from.")
+    ] = None
     prometheus: Annotated[str | None, Option(metavar="URL", help="Read this Prometheus server.")] = None
     kube: Annotated[bool, Option("--kube", help="Read the cluster through kubectl.")] = False
     namespace: Annotated[str | None, Option(metavar="NAME", help="Kubernetes namespace.")] = None
@@ -50,7 +53,7 @@ class SourceFlags:
     @property
     def live(self) -> set[str]:
         named = {
-            "aws": self.aws or self.log_group,
+            "aws": self.aws or self.log_group or self.service,
             "prometheus": self.prometheus,
             "kube": self.kube or self.namespace,
         }
@@ -82,16 +85,22 @@ class EngineFlags:
 
 
 @dataclass(frozen=True, kw_only=True)
-class OutputFlags:
-    """How the result is shown."""
+class ScreenFlags:
+    """How the screen looks."""
 
-    format: Annotated[Format | None, Option(help="[default: tui on a terminal, otherwise text]")] = None
-    strict: Annotated[bool, Option("--strict", help="Exit 3 when the report is partial.")] = False
     theme: Annotated[Literal["dark", "light"] | None, Option(envvar="SRE_TUI_THEME", help="Colours.")] = None
     ascii: Annotated[bool, Option("--ascii", envvar="SRE_TUI_ASCII", help="Draw with ASCII only.")] = False
     no_mouse: Annotated[
         bool, Option("--no-mouse", envvar="SRE_TUI_NO_MOUSE", help="Leave the mouse to the terminal.")
     ] = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutputFlags(ScreenFlags):
+    """How the result is shown."""
+
+    format: Annotated[Format | None, Option(help="[default: tui on a terminal, otherwise text]")] = None
+    strict: Annotated[bool, Option("--strict", help="Exit 3 when the report is partial.")] = False
 
 
 def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:

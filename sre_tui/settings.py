@@ -186,7 +186,12 @@ def _with_flags(settings: Settings, plan: Plan) -> Settings:
         settings.aws, **{key: value for key, value in from_shell.items() if getattr(settings.aws, key)}
     )
     aws = _over(
-        aws, profile=flags.profile, region=flags.region, alarm=plan.incident.alarm, log_groups=flags.log_group
+        aws,
+        profile=flags.profile,
+        region=flags.region,
+        alarm=plan.incident.alarm,
+        service=flags.service,
+        log_groups=flags.log_group,
     )
     # A runtime from the settings steps aside for local evidence; one named by flag refuses it instead.
     target = plan.engine.runtime or ("" if plan.names_evidence or plan.scenario else settings.runtime.target)

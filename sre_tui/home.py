@@ -1,0 +1,77 @@
+"""What the home screen offers, and what choosing it does."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+
+from agents.session import Session
+from sre_tui.options import IncidentFlags, OutputFlags
+from sre_tui.plan import Plan
+from sre_tui.present import present
+from sre_tui.tui.home import Choice, Section
+from sre_tui.tui.run import run_home
+
+Opener = Callable[[bool], Session]
+
+_PAST_SHOWN = 200
+
+
+def show_home(output: OutputFlags, env: str | None) -> None:
+    sections = [
+        Section("Firing now", partial(_firing, env), "Nothing is firing, or the settings name no source."),
+        Section("Past investigations", _past, "None yet."),
+        Section("Scenarios", _scenarios, "None."),
+    ]
+    if chosen := run_home(sections, mouse=not output.no_mouse, ascii_only=output.ascii, theme=output.theme):
+        present(chosen, output)
+
+
+def _firing(env: str | None) -> list[Choice[Opener]]:
+    from sre_tui.settings import load_settings
+
+    settings = load_settings(Plan(incident=IncidentFlags(env=env)))
+    choices = []
+    if "aws" in settings.live:
+        from mcp_servers.aws.discovery import firing_alarms
+
+        for name, alert in firing_alarms(settings.aws):
+            plan = Plan(incident=IncidentFlags(env=settings.env, alarm=name))
+            choices.append(Choice[Opener](partial(_start, plan), name, alert.title))
+    return choices
+
+
+def _past() -> list[Choice[Opener]]:
+    from sre_tui.journal.history import entries
+
+    return [
+        Choice(
+            partial(_resume, entry.id),
+            f"{entry.began:%F %H:%M}",
+            entry.title,
+            (entry.cause or entry.status or "") if entry.finished else "unfinished",
+            entry.partial,
+        )
+        for entry in entries(_PAST_SHOWN)
+    ]
+
+
+def _scenarios() -> list[Choice[Opener]]:
+    from scenarios import catalog
+
+    return [
+        Choice(partial(_start, Plan(scenario=name)), name, label.title)
+        for name, label in catalog.labels().items()
+    ]
+
+
+def _start(plan: Plan, interactive: bool) -> Session:
+    from sre_tui.sessions import open_session
+
+    return open_session(replace(plan, asked_at=datetime.now(UTC)), interactive)
+
+
+def _resume(investigation: str, interactive: bool) -> Session:
+    from sre_tui.sessions import resume_session
+
+    return resume_session(investigation)

@@ -36,6 +36,8 @@ class Alert:
     collected_at: datetime | None = None
     component: str | None = None
     metric: str | None = None
+    breaching: bool = False
+    """Its source says that it is past its threshold now."""
     threshold: float | None = None
     fires_below: bool = False
     """The metric breaches when it is under the threshold, not over it."""

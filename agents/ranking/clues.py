@@ -49,7 +49,7 @@ def find_onset(case: Case) -> datetime | None:
         if not (
             alerted and (finding.time > alerted + LAG or (finding.ended and finding.ended < alerted - LAG))
         )
-        if not _predates_data(finding)
+        if not _predates_data(finding, alerted)
     ]
     if not timed:
         return alerted
@@ -63,10 +63,9 @@ def find_onset(case: Case) -> datetime | None:
 def weigh(case: Case, system: System, onset: datetime | None) -> list[Clue]:
     alert = case.alert
     wanted = aspect_of(alert.metric).signal if alert and alert.metric else None
-    findings = [entry.finding for entry in case.evidence]
-    something_began = any(
-        _base_weight(f) >= NOTABLE and f.role != "change" and not _predates_data(f) for f in findings
-    )
+    alerted = alert.started_at if alert else None
+    signs = [entry.finding for entry in case.evidence if entry.finding.role in ("fault", "symptom")]
+    fresh = max((_base_weight(sign) for sign in signs if not _predates_data(sign, alerted)), default=0)
     clues = []
     for entry in case.evidence:
         finding = entry.finding
@@ -74,8 +73,8 @@ def weigh(case: Case, system: System, onset: datetime | None) -> list[Clue]:
             continue
         weight = _base_weight(finding)
         if finding.role != "change":
-            weight *= _timeliness(finding, onset, alert.started_at if alert else None)
-            if something_began and _predates_data(finding):
+            weight *= _timeliness(finding, onset, alerted)
+            if fresh >= weight * HALF and _predates_data(finding, alerted):
                 weight *= HALF
             if finding.role == "symptom" and {wanted, finding.signal} == {"errors", "latency"}:
                 weight *= HALF
@@ -98,12 +97,14 @@ def _timeliness(finding: Finding, onset: datetime | None, alerted: datetime | No
     return HALF if finding.time > (alerted or onset) + LAG else 1
 
 
-def _predates_data(finding: Finding) -> bool:
-    """A series that is off from its first point may always have been so."""
+def _predates_data(finding: Finding, alerted: datetime | None) -> bool:
+    """A series that is off from its first point, well before the alert, may always have been so."""
     trend = finding.trend
-    return bool(
+    if not (
         finding.kind == "shift" and trend and finding.time and finding.time.timestamp() <= trend.times[0]
-    )
+    ):
+        return False
+    return alerted is None or sum(time < alerted.timestamp() for time in trend.times[:2]) == 2
 
 
 def _others(component: str, names: Sequence[str | None]) -> tuple[str, ...]:

@@ -81,7 +81,7 @@ def _alerting_signal(case: Case) -> Reply | None:
 
 def _is_breaching(case: Case, signal: Reply) -> bool:
     alert, trend = case.alert, signal.evidence[0].finding.trend
-    if alert is None or alert.threshold is None or trend is None:
-        return False
+    if alert is None or alert.breaching or alert.threshold is None or trend is None:
+        return bool(alert and alert.breaching)
     latest = trend.values[-_LATEST_POINTS:]
     return min(latest) < alert.threshold if alert.fires_below else max(latest) > alert.threshold

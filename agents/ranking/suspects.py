@@ -13,11 +13,13 @@ from agents.ranking.system import System
 from mcp_servers.evidence import Signal
 
 _SYMPTOM = 0.75  # an unexplained symptom is weaker evidence than a mechanism
+_BLACK_BOX = 0.7
 _MOST_EXPLAINED = 0.85  # a victim stays on the list, below its cause
 _ENOUGH = 0.7  # trouble this large, relative to a caller's, explains all of it
 _CLOCK_SLACK = timedelta(seconds=90)  # a sample is stamped with the start of its period
 _CHANGE_HALF_LIFE = timedelta(minutes=15)
 _SEVERAL = 3
+_LOGGED_ERRORS = ("new_pattern", "surge", "error_pattern")
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class _Ranking:
     def __init__(self, clues: Sequence[Clue], system: System, onset: datetime | None) -> None:
         self._system = system
         self._onset = onset
+        self._waiting = {clue.component for clue in clues if clue.finding.kind == "slow_calls"}
         self._changes = [clue for clue in clues if clue.finding.role == "change"]
         self._signs: defaultdict[str, list[Support]] = defaultdict(list)
         self._covered_by: defaultdict[str, list[Clue]] = defaultdict(list)
@@ -112,25 +115,31 @@ class _Ranking:
         finding = sign.clue.finding
         # A failing node, quota or shared object accounts for whatever is wrong with its dependants.
         reasons = [cover.weight for cover in self._covered_by[name] if cover.finding.role == "fault"]
-        if sign.how == "own" and finding.role == "fault":
-            return sign.weight * (1 - _MOST_EXPLAINED * min(1, max(reasons, default=0) / _ENOUGH))
-        own = [other for other in self._signs[name] if other.how == "own"]
-        beneath = self._beneath(name, finding.signal)
-        if sign.how == "own":
-            beneath += [self._trouble[blamed] for blamed in sign.clue.blames]
-            beneath += [
-                s.weight for s in own if s.clue.finding.kind == "slow_calls" and finding.signal == "latency"
-            ]
-        else:
-            # The accuser's own fault, such as a wrong address or password, accounts for its accusation.
-            beneath += [
-                s.weight for s in self._signs[sign.clue.component] if _is_fault(s) and s.clue is not sign.clue
-            ]
-        explained = min(1, max(reasons + beneath, default=0) / (_ENOUGH * max(sign.weight, NOTABLE * HALF)))
-        return sign.weight * _SYMPTOM * (1 - _MOST_EXPLAINED * explained)
+        if sign.how == "blamed":
+            # So does the accuser's own fault, such as a wrong address or password, for its accusation.
+            reasons += [s.weight for s in self._signs[sign.clue.component] if _is_proven(s)]
+        if not _is_proven(sign):
+            reasons += self._beneath(name, finding.signal)
+            reasons += [self._trouble[blamed] for blamed in sign.clue.blames if sign.how == "own"]
+        explained = min(1, max(reasons, default=0) / (_ENOUGH * max(sign.weight, NOTABLE * HALF)))
+        # Squared, since a little trouble beneath explains next to nothing of a lot.
+        return sign.weight * (1 - _MOST_EXPLAINED * explained**2) * self._locality(name, sign)
+
+    def _locality(self, name: str, sign: Support) -> float:
+        """How surely a sign that nothing explains began in the component that shows it."""
+        if _is_fault(sign):
+            return 1
+        if name in self._waiting and sign.clue.finding.signal == "latency":
+            return _SYMPTOM * HALF
+        # Dependencies that are seen to be well say more than dependencies that are not known.
+        return _SYMPTOM if self._system.callees[name] or sign.how == "blamed" else _SYMPTOM * _BLACK_BOX
 
     def _beneath(self, name: str, signal: Signal) -> list[float]:
         """How well trouble in each dependency could account for a symptom of this kind."""
+        if name in self._waiting and not self._system.is_linked(name):
+            # It waits on something, and with no call graph that could be anyone who is not also waiting.
+            others = (signs for other, signs in self._signs.items() if other not in self._waiting)
+            return [sign.weight * _can_cause(sign, signal) for signs in others for sign in signs]
         reasons = []
         reach, pending = {name: 1.0}, [name]
         while pending:
@@ -214,6 +223,11 @@ def _score(supports: Sequence[Support]) -> float:
 
 def _is_fault(sign: Support) -> bool:
     return sign.how == "own" and sign.clue.finding.role == "fault"
+
+
+def _is_proven(sign: Support) -> bool:
+    """A logged error can be a victim's however it is worded: pools drain behind a slow database."""
+    return _is_fault(sign) and sign.clue.finding.kind not in _LOGGED_ERRORS
 
 
 def _can_cause(sign: Support, symptom: Signal) -> float:

@@ -27,6 +27,8 @@ class Shift:
     last: int
     normal: float
     level: float
+    worst: float
+    """The worse quartile of the stretch."""
     strength: float
 
 
@@ -75,13 +77,14 @@ def _one_way(values: Floats, reference: Floats, aspect: Aspect, sign: int, start
     first = int(np.argmin(votes[:last]))
     stretch = np.sort(values[start + first : start + last])
     level = float(stretch[len(stretch) // 2] + stretch[(len(stretch) - 1) // 2]) / 2
+    worst = float(stretch[round((len(stretch) - 1) * (0.5 + 0.25 * sign))])
 
     sure = min(1.0, (abs(level - normal) / spread - 1) / (_SURE - 1))
     rare = max(0.0, 1 - float(((ordered - level) * sign >= 0).mean()) / _COMMON)
     # Among many points, a short run is to be expected by chance.
     lasting = min(1.0, len(stretch) / (2 if len(values) < 12 else math.log2(len(values)) - 1)) ** 1.5
     strength = math.sqrt(max(0.0, sure) * rare) * lasting * _size(normal, level, grain, aspect)
-    return Shift(start + first, start + last - 1, normal, level, strength)
+    return Shift(start + first, start + last - 1, normal, level, worst, strength)
 
 
 def _grain(values: Floats, normal: float, aspect: Aspect) -> float:

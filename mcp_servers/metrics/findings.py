@@ -44,7 +44,7 @@ def read(series: Series, baseline: Series | None, onset: float | None) -> Readin
     )
     if shift and _is_exhausted(series, shift):
         # Reaching a limit matters however busy the component was before.
-        shift = replace(shift, strength=max(shift.strength, min(0.95, shift.strength * 2)))
+        shift = replace(shift, strength=max(shift.strength, min(0.95, shift.strength * 3)))
     return Reading(series, reference, shift if shift and shift.strength >= NOISE else None)
 
 
@@ -52,15 +52,19 @@ def strongest(readings: Sequence[Reading]) -> list[Finding]:
     host_share = Counter[str]()
     for reading in readings:
         host_share[reading.series.component] += 1 if is_about_host(reading.series.metric) else -1
-    best: dict[tuple[str, Aspect], tuple[Series, Shift]] = {}
+    groups: defaultdict[tuple[str, Aspect], list[Reading]] = defaultdict(list)
     for reading in readings:
-        series, shift = reading.series, reading.shift
+        series = reading.series
         # A host's figures, repeated under each workload on it, say nothing of that workload.
-        if shift and not (is_about_host(series.metric) and host_share[series.component] < 0):
-            key = series.component, aspect_of(series.metric)
-            if key not in best or _priority(series, shift) > _priority(*best[key]):
-                best[key] = series, shift
-    findings = [shifted(series, shift) for series, shift in best.values()] + _stopped(readings)
+        if not (is_about_host(series.metric) and host_share[series.component] < 0):
+            groups[series.component, aspect_of(series.metric)].append(reading)
+    findings = _stopped(readings)
+    for (_, aspect), group in groups.items():
+        if moved := [(reading.series, reading.shift) for reading in group if reading.shift]:
+            series, shift = max(moved, key=lambda pair: (_is_exhausted(*pair), pair[1].strength))
+            # A few slow requests move the highest percentile; a slow service moves them all.
+            share = len(moved) / len(group) if aspect.signal == "latency" else 1
+            findings.append(shifted(series, replace(shift, strength=shift.strength * share**0.4)))
     return sorted(findings, key=lambda f: (f.signal in ("traffic", "other"), -f.strength))
 
 
@@ -140,11 +144,7 @@ def _is_exhausted(series: Series, shift: Shift) -> bool:
         return shift.level - shift.normal > 0.25  # throttled for a quarter of the time
     if aspect is HEADROOM:
         return "idle" not in series.metric.lower() and shift.level < shift.normal * (1 - _FULL / 100) / 2
-    return aspect.own_limit and _unit(series) == "%" and shift.level >= _FULL
-
-
-def _priority(series: Series, shift: Shift) -> tuple[bool, float]:
-    return _is_exhausted(series, shift), shift.strength
+    return aspect.own_limit and _unit(series) == "%" and shift.worst >= _FULL
 
 
 def _stopped(readings: Sequence[Reading]) -> list[Finding]:

@@ -1,0 +1,83 @@
+"""Routine lines that stopped: all of a component's, one steady line, or one step of a task."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mcp_servers.logs import rates
+from mcp_servers.logs.cells import Cells, runs
+from mcp_servers.logs.oddities import Oddity, strongest
+from mcp_servers.logs.store import Store, View, of_series
+from mcp_servers.logs.wording import Severity
+from mcp_servers.times import clock, from_epoch
+
+_ENOUGH_PAIRS = 6
+_SAME_TASK = 1.0  # seconds between two steps of one task
+_MOST_COMPARED = 500
+
+
+def silenced(store: Store, view: View) -> Iterator[Oddity]:
+    """The strongest for each component."""
+    if not view.end:
+        return
+    best: dict[int, Oddity] = {}
+    for oddity in sorted(
+        [*_gone_quiet(store, view), *_skipped_steps(store, view)], key=lambda o: -o.strength
+    ):
+        best.setdefault(int(store.component_of[oddity.series]), oddity)
+    yield from best.values()
+
+
+def _gone_quiet(store: Store, view: View) -> Iterator[Oddity]:
+    last_heard = np.zeros(len(store.components))
+    np.maximum.at(last_heard, store.component_of[view.current.key], view.current.last)
+    absent = view.normal.where(~np.isin(view.normal.key, np.append(view.current.key, view.untimed.key)))
+    for cells, in_window in ((view.current, True), (absent.where(absent.time > 0), False)):
+        lulls = rates.lulls(cells)
+        ends = lulls.stopped if in_window else np.full(len(lulls.key), view.start)
+        quiet = rates.seconds_logged(view.current, ends)
+        steady = (lulls.cells >= 12) & (store.severity_of[lulls.key] == Severity.NORMAL)
+        # A burst at start-up was never steady.
+        steady &= lulls.lasted >= (np.maximum(60, quiet / 4) if in_window else rates.normal_seconds(view) / 2)
+        missed = lulls.rate * quiet * (steady & (quiet >= np.maximum(60, 5 * lulls.longest_gap)))
+        for at in strongest(missed * (missed >= 20)):
+            series, stopped = int(lulls.key[at]), float(ends[at])
+            whole = last_heard[store.component_of[series]] <= stopped + 2 * lulls.longest_gap[at]
+            when = f"after {clock(from_epoch(stopped))}" if in_window else "in the window"
+            lead_in = f"{'Logged nothing' if whole else 'No longer logged'} {when}; it used to log"
+            strength = (0.65 if whole else 0.3) * (1 - 2 / missed[at])
+            position = int(cells.position[lulls.cell[at]])
+            yield Oddity("silence", series, strength, position, stopped, 0, lead_in, lulls.rate[at])
+
+
+def _skipped_steps(store: Store, view: View) -> Iterator[Oddity]:
+    """Two lines that always came together, of which only one still comes: the code now takes another path.
+
+    This catches faults that log no error, and holds whatever the mix of requests does.
+    """
+    size = len(store.component_of)
+    normal, now = rates.totals(view.normal, size), rates.totals(view.current, size)
+    candidates = np.flatnonzero((normal >= _ENOUGH_PAIRS) & (store.severity_of == Severity.NORMAL))
+    pairing = store.component_of[candidates] << 40 | normal[candidates].astype(np.int64)
+    order = np.argsort(pairing, kind="stable")
+    for twins in np.split(candidates[order], runs(pairing[order])[1:])[:_MOST_COMPARED]:
+        if len(twins) < 2:
+            continue
+        going = of_series(view.current, int(lasting := twins[np.argmax(now[twins])]))
+        for series in map(int, twins[now[twins] <= now[lasting] - _ENOUGH_PAIRS][:_MOST_COMPARED]):
+            usual, seen = of_series(view.normal, series), of_series(view.current, series)
+            alone = going.time > (seen.last.max() + _SAME_TASK if len(seen.key) else 0)
+            skips = int(going.events[alone].sum())
+            if skips >= _ENOUGH_PAIRS and _together(usual, of_series(view.normal, int(lasting))):
+                since = float(going.time[alone][0])
+                lead_in = (
+                    f"Has skipped a step {skips:,} times since {clock(from_epoch(since))}; it no longer logs"
+                )
+                yield Oddity(
+                    "skipped_step", series, 0.9 - 1.5 / skips, int(usual.position[-1]), since, 0, lead_in
+                )
+
+
+def _together(one: Cells, other: Cells) -> bool:
+    nearest = other.last.searchsorted(one.time - _SAME_TASK).clip(max=len(other.key) - 1)
+    return len(one.key) > 2 and bool((other.time[nearest] <= one.last + _SAME_TASK).all())

@@ -3,7 +3,9 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -14,6 +16,13 @@ from mcp_servers.times import parse_duration
 from sre_tui.formats.outline import is_partial
 from sre_tui.journal import store
 from sre_tui.options import OutputFlags
+from sre_tui.plan import Plan
+
+if TYPE_CHECKING:
+    from sre_tui.tui.remote import Drive
+
+OpenSession = Callable[[bool], Session]
+"""It is told whether somebody is at the screen to answer."""
 
 _SHORTEST_WATCH = 1.0  # seconds
 
@@ -35,7 +44,35 @@ def _has_keyboard() -> bool:
     return True
 
 
-def watch_seconds(every: str | None) -> float | None:
+def present_plan(plan: Plan, output: OutputFlags, watch: str | None = None) -> None:
+    every = _watch_seconds(watch)
+
+    def open_session(interactive: bool) -> Session:
+        from sre_tui import sessions  # heavy, so the screen is drawn first
+
+        return sessions.open_session(plan, interactive, watch=every)
+
+    present(open_session, output, plan=plan, watching=bool(every))
+
+
+def present_resumed(name: str, output: OutputFlags, watch: str | None = None) -> None:
+    from sre_tui.journal import plans
+    from sre_tui.journal.writer import Journal
+
+    every = _watch_seconds(watch)
+    journal, past = Journal.reopen(store.find(name))
+    with closing(journal):
+        plan = plans.from_header(past)
+
+        def open_session(interactive: bool) -> Session:
+            from sre_tui import sessions
+
+            return sessions.open_session(plan, interactive, watch=every, resumed=(journal, past.events))
+
+        present(open_session, output, plan=plan, past=journal.length, watching=bool(every))
+
+
+def _watch_seconds(every: str | None) -> float | None:
     if every is None:
         return None
     try:
@@ -48,14 +85,17 @@ def watch_seconds(every: str | None) -> float | None:
 
 
 def present(
-    open_session: Callable[[bool], Session], output: OutputFlags, *, past: int = 0, watching: bool = False
+    open_session: OpenSession,
+    output: OutputFlags,
+    *,
+    plan: Plan | None,
+    past: int = 0,
+    watching: bool = False,
 ) -> None:
-    """`open_session` is told whether somebody is there to answer. `past` events are known to come first."""
+    """A recording has no plan. `past` events are known to come first."""
     form = chosen_format(output)
     if form == "tui":
-        from sre_tui.tui.run import run_tui
-
-        state = run_tui(lambda: open_session(True), output)
+        state = on_screen(lambda: open_session(True), output, plan)
         leave_summary(state)
     else:
         from sre_tui.headless import run_headless
@@ -64,6 +104,44 @@ def present(
         if not state.settled:
             _offer_resume(state)
     conclude(state, output)
+
+
+def on_screen(
+    open_session: Callable[[], Session],
+    output: OutputFlags,
+    plan: Plan | None,
+    drive: "Drive | None" = None,
+    unseen: bool = False,
+) -> State:
+    from sre_tui.tui.run import run_app
+
+    log_roots: list[Path] = []  # filled once the first frame is up, since that needs the settings
+
+    def open_with_roots() -> Session:
+        session = open_session()
+        log_roots.extend(_local_paths(plan) if plan else ())
+        return session
+
+    return run_app(
+        open_with_roots,
+        mouse=not output.no_mouse,
+        ascii_only=output.ascii,
+        theme=output.theme,
+        log_roots=log_roots,
+        drive=drive,
+        headless=(80, 24) if unseen else None,
+    )
+
+
+def _local_paths(plan: Plan) -> tuple[Path, ...]:
+    """Where the log viewer may open files. The paths that a runtime cites are not this machine's."""
+    from scenarios import catalog
+    from sre_tui.settings import load_settings
+
+    settings = load_settings(plan)
+    if settings.runtime.target:
+        return ()
+    return (catalog.load(plan.scenario).folder,) if plan.scenario else (*settings.paths, *settings.baseline)
 
 
 def leave_summary(state: State) -> None:

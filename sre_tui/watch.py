@@ -30,6 +30,8 @@ def _identity(entry: Evidence) -> tuple[str, ...]:
 
 def _level(finding: Finding) -> float:
     """How far from normal it is at the end of the window. Zero when it is over."""
+    if finding.ended:
+        return 0
     if not (finding.trend and finding.trend.values):
         return 1
     distances = [abs(value - (finding.trend.baseline or 0)) for value in finding.trend.values]

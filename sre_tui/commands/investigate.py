@@ -23,15 +23,10 @@ def investigate(
     output: OutputFlags,
 ) -> None:
     """Find the cause of an incident in files or live sources."""
-    from functools import partial
-
     from sre_tui.plan import Plan
-    from sre_tui.present import present, watch_seconds
-    from sre_tui.sessions import open_session
+    from sre_tui.present import present_plan
 
-    every = watch_seconds(watch)
-    plan = Plan(question=question, sources=sources, incident=incident, engine=engine)
-    present(partial(open_session, plan, watch=every), output, watching=bool(every))
+    present_plan(Plan(question=question, sources=sources, incident=incident, engine=engine), output, watch)
 
 
 COMMANDS = [investigate]

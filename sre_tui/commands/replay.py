@@ -58,15 +58,12 @@ def replay(
 
 
 def _run_scenario(name: str, script: Path | None, engine: EngineFlags, output: OutputFlags) -> None:
-    from functools import partial
-
     from sre_tui.plan import Plan
-    from sre_tui.present import present
-    from sre_tui.sessions import open_session
+    from sre_tui.present import present_plan
 
     plan = Plan(scenario=name, engine=engine)
     if script is None:
-        return present(partial(open_session, plan), output)
+        return present_plan(plan, output)
     from sre_tui.scripts.run import script_scenario
 
     return script_scenario(script, plan, output)
@@ -83,10 +80,10 @@ def _play_recording(name: str, speed: float | None, script: Path | None, output:
         return Playback(events, speed or (1 if on_screen else None), hold=on_screen or script is not None)
 
     if script is None:
-        return present(play, output, past=len(events))
+        return present(play, output, plan=None, past=len(events))
     from sre_tui.scripts.run import script_recording
 
-    return script_recording(script, play, len(events), output)
+    return script_recording(script, play, output)
 
 
 COMMANDS = [replay]

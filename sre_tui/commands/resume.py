@@ -16,16 +16,9 @@ def resume(
     output: OutputFlags,
 ) -> None:
     """Reopen an investigation where it stopped, and finish its open work."""
-    from functools import partial
+    from sre_tui.present import present_resumed
 
-    from sre_tui.journal import store
-    from sre_tui.journal.writer import Journal
-    from sre_tui.present import present, watch_seconds
-    from sre_tui.sessions import carry_on
-
-    every = watch_seconds(watch)
-    journal, past = Journal.reopen(store.find(name))
-    present(partial(carry_on, journal, past, watch=every), output, past=journal.length, watching=bool(every))
+    present_resumed(name, output, watch)
 
 
 COMMANDS = [resume]

@@ -41,7 +41,7 @@ _SLACK_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "'"
 def slack_code(text: str) -> str:
     """Slack follows addresses even inside code, so they are broken where a reader can see it."""
     escaped = " ".join(text.split()).translate(_SLACK_ESCAPES).replace("://", "[:]//")
-    return "`{}`".format(re.sub(r"(?i)\b(www)\.", r"\1[.]", escaped))
+    return "`{}`".format(re.sub(r"(?i)(www)\.", r"\1[.]", escaped))
 
 
 def slack_prose(text: str) -> str:

@@ -10,6 +10,7 @@ from mcp_servers.evidence import Window
 from mcp_servers.times import clock, iso
 
 _EXCERPT_LINES = 6
+_TIMELINE = "Timeline (UTC)"
 _VERDICTS = {"cause_found": "Cause found", "healthy": "Healthy", "inconclusive": "Inconclusive"}
 _NOTICES = {
     "seen_before": "Hint, not evidence",
@@ -131,7 +132,7 @@ def timeline(state: State) -> Section:
         )
         for moment in state.timeline
     ]
-    return Section("Timeline (UTC)", items)
+    return Section(_TIMELINE, items)
 
 
 def conversation(state: State) -> Section:
@@ -157,16 +158,17 @@ def sources(state: State) -> Section:
     )
 
 
-def evidence(state: State, sections: Iterable[Section], *, in_full: bool = True) -> Section:
-    """Every entry that these sections cite, in the order of their numbers."""
+def evidence(state: State, sections: list[Section], *, in_full: bool = True) -> Section:
+    """Every entry that these sections cite, in the order of their numbers. A timeline's are not quoted."""
     cited = {cited for section in sections for item in section.items for cited in item.citations}
+    quoted = {cited for s in sections if s.title != _TIMELINE for item in s.items for cited in item.citations}
     cited.update(state.diagnosis.runbooks[:1] if state.diagnosis else ())
     items = []
     for number in sorted(cited & state.evidence.keys(), key=lambda number: (len(number), number)):
         finding = state.evidence[number].finding
         place = f"{finding.source}:{finding.line}" if finding.line else finding.source
         about = f"{finding.component}: " if finding.component else ""
-        shown = in_full and not finding.runbook
+        shown = in_full and number in quoted and not finding.runbook
         items.append(
             Item(
                 f"[{number}]",

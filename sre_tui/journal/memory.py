@@ -18,6 +18,7 @@ from sre_tui.wrapper import SessionWrapper
 
 _ALIKE = 0.5  # more of the two incidents' words are shared than not
 _UNUSUAL = 0.5  # the strength above which a finding is not noise
+_OPENING = 300  # characters: further on, a stack trace is all framework
 _WORD = re.compile(r"\b[^\W\d_]{3,}\b")
 
 
@@ -53,7 +54,8 @@ def _looks(state: State) -> tuple[str, frozenset[str]]:
     else:
         findings = [entry.finding for entry in state.evidence.values() if entry.finding.strength > _UNUSUAL]
     symptoms = [finding for finding in findings if finding.role != "change"] or findings
-    text = " ".join(f"{finding.component} {finding.summary}" for finding in symptoms) or state.title
+    # The sources' own words: those of our summaries are much the same whatever went wrong.
+    text = " ".join(f"{f.component} {f.kind} {f.excerpt[:_OPENING]}" for f in symptoms) or state.title
     return causes[0].component if causes else "", frozenset(_WORD.findall(text.lower()))
 
 

@@ -41,6 +41,11 @@ class Playback:
         running = 0 if self.paused else (time.monotonic() - self._marked_at) * self.speed
         return min(self._mark + running, self.length)
 
+    @property
+    def at_rest(self) -> bool:
+        """No event will come until the next command."""
+        return self._played == len(self._events) or (self.paused and self._played >= self._due)
+
     async def events(self) -> AsyncIterator[Event]:
         self._move_to(self._mark)
         while not self._closed:
@@ -84,10 +89,8 @@ class Playback:
         self._mark, self._marked_at = position, time.monotonic()
 
     async def _wait(self) -> None:
-        idle = self.paused or self._played == len(self._events)
+        pause = None if self.at_rest else (self._times[self._played] - self.position) / self.speed
         with suppress(TimeoutError):
-            async with asyncio.timeout(
-                None if idle else (self._times[self._played] - self.position) / self.speed
-            ):
+            async with asyncio.timeout(pause):
                 await self._changed.wait()
         self._changed.clear()

@@ -57,6 +57,7 @@ def _clipped(finding: Finding) -> Finding:
     return replace(
         finding,
         summary=clip(finding.summary, MAX_SUMMARY),
+        brief=clip(finding.brief, MAX_SUMMARY),
         excerpt=finding.excerpt[:MAX_EXCERPT],  # no ellipsis: it must stay findable in its source
         before=tuple(clip(line, MAX_CONTEXT_WIDTH) for line in finding.before[-MAX_CONTEXT_LINES:]),
         after=tuple(clip(line, MAX_CONTEXT_WIDTH) for line in finding.after[:MAX_CONTEXT_LINES]),

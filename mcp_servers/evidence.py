@@ -88,6 +88,8 @@ class Finding:
     """The source's own text."""
     rerun: str
     """A safely quoted command that shows the same evidence."""
+    brief: str = ""
+    """The most telling words first, with no component, time or count, for where the summary does not fit."""
     component: str | None = None
     role: Role = "context"
     signal: Signal = "other"
@@ -98,6 +100,8 @@ class Finding:
     ended: datetime | None = None
     """When it was last seen, if it has clearly stopped."""
     count: int | None = None
+    slowdown: float | None = None
+    """For latency: how many times the normal, across its percentiles."""
     blames: tuple[str, ...] = ()
     """Hosts or components that the evidence names as what failed it."""
     affects: tuple[str, ...] = ()

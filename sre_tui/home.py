@@ -5,14 +5,13 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
-from agents.session import Session
 from sre_tui.options import IncidentFlags, OutputFlags
 from sre_tui.plan import Plan
-from sre_tui.present import present
+from sre_tui.present import present_plan, present_resumed
 from sre_tui.tui.home import Choice, Section
 from sre_tui.tui.run import run_home
 
-Opener = Callable[[bool], Session]
+Opener = Callable[[OutputFlags], None]
 
 _PAST_SHOWN = 200
 
@@ -24,7 +23,7 @@ def show_home(output: OutputFlags, env: str | None) -> None:
         Section("Scenarios", _scenarios, "None."),
     ]
     if chosen := run_home(sections, mouse=not output.no_mouse, ascii_only=output.ascii, theme=output.theme):
-        present(chosen, output)
+        chosen(output)
 
 
 def _firing(env: str | None) -> list[Choice[Opener]]:
@@ -46,7 +45,7 @@ def _past() -> list[Choice[Opener]]:
 
     return [
         Choice(
-            partial(_resume, entry.id),
+            partial(present_resumed, entry.id),
             f"{entry.began:%F %H:%M}",
             entry.title,
             (entry.cause or entry.status or "") if entry.finished else "unfinished",
@@ -65,13 +64,5 @@ def _scenarios() -> list[Choice[Opener]]:
     ]
 
 
-def _start(plan: Plan, interactive: bool) -> Session:
-    from sre_tui.sessions import open_session
-
-    return open_session(replace(plan, asked_at=datetime.now(UTC)), interactive)
-
-
-def _resume(investigation: str, interactive: bool) -> Session:
-    from sre_tui.sessions import resume_session
-
-    return resume_session(investigation)
+def _start(plan: Plan, output: OutputFlags) -> None:
+    present_plan(replace(plan, asked_at=datetime.now(UTC)), output)

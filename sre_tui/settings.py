@@ -135,11 +135,18 @@ def _variables() -> Iterator[dict[str, Any]]:
             tuple(variable.removeprefix(_PREFIX).lower().split("__")) if nested else _VARIABLES.get(variable)
         )
         if keys and value:
-            layer: Any = value
+            layer: Any = value.split(",") if _holds_list(keys) else value
             for key in reversed(keys):
                 layer = {key: layer}
             _check_keys(layer, SettingsFile, variable)
             yield layer
+
+
+def _holds_list(keys: tuple[str, ...]) -> bool:
+    shape: Any = SettingsFile
+    for key in keys:
+        shape = get_type_hints(shape).get(key) if is_dataclass(shape) else None
+    return get_origin(shape) is tuple
 
 
 def _merged(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:

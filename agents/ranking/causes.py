@@ -2,26 +2,33 @@
 
 from collections.abc import Sequence
 
-from agents.ranking.clues import HALF, NOTABLE
+from agents.ranking.clues import HALF, NOTABLE, Clue
 from agents.ranking.suspects import Support, Suspect
 from agents.report import Cause, Confidence
 from mcp_servers.bounds import MAX_SUMMARY, clip
+from mcp_servers.times import clock
 
 _MAX_CITATIONS = 6
-_SHORTEST_SENTENCE = 70
+_SHORTEST_SENTENCE = 90
 _CLEAR_LEAD = 1.5
 
 
-def as_cause(suspect: Suspect, confidence: Confidence, target: str | None) -> Cause:
+def as_cause(suspect: Suspect, confidence: Confidence, target: str | None, clues: Sequence[Clue]) -> Cause:
     supports = _telling(suspect)
+    leading = [s for s in supports if s.weight >= supports[0].weight * HALF**2][:3]
+    sentences = [_sentence(suspect, support) for support in leading]
+    cited = [support.clue for support in supports][: _MAX_CITATIONS - 1]
+    if harm := _harm(suspect, target, clues):
+        sentences.append(f"At {harm.component}: {harm.finding.brief or harm.finding.summary}.")
+        cited.append(harm)
     routes = suspect.victims
-    path = routes.get(target or "") or max(routes.values(), key=len, default=())
     return Cause(
         component=suspect.component,
-        summary=_summary([_sentence(suspect, support) for support in supports[:3]]),
+        summary=_summary(sentences),
         confidence=confidence,
-        citations=tuple(dict.fromkeys(support.clue.evidence.id for support in supports))[:_MAX_CITATIONS],
-        path=path,
+        citations=tuple(dict.fromkeys(clue.evidence.id for clue in cited)),
+        path=routes.get(target or (harm.component if harm else ""))
+        or max(routes.values(), key=len, default=()),
     )
 
 
@@ -36,6 +43,16 @@ def confidence_in(ranked: Sequence[Suspect], blind: bool) -> Confidence:
     if first.score >= NOTABLE and first.score >= _CLEAR_LEAD * rival and confirmed:
         return "high"
     return "medium" if first.score >= NOTABLE * 0.7 and first.score >= 1.15 * rival else "low"
+
+
+def _harm(suspect: Suspect, target: str | None, clues: Sequence[Clue]) -> Clue | None:
+    """The symptom that the suspect accounts for: at the alerting component if there, and measured if possible."""
+    felt = [
+        clue
+        for clue in clues
+        if clue.component in suspect.victims and clue.finding.role == "symptom" and clue.weight >= NOTABLE
+    ]
+    return max(felt, key=lambda c: (c.component == target, c.finding.kind == "shift", c.weight), default=None)
 
 
 def _telling(suspect: Suspect) -> list[Support]:
@@ -53,7 +70,11 @@ def _telling(suspect: Suspect) -> list[Support]:
 def _sentence(suspect: Suspect, support: Support) -> str:
     clue = support.clue
     if support.how == "blamed":
-        return f"Calls from {clue.component} fail. {clue.finding.summary}"
+        finding = clue.finding
+        if not (finding.brief and finding.count):
+            return f"{clue.component} reports: {finding.summary}"
+        since = f" since {clock(finding.time)}" if finding.time else ""
+        return f"Named in {finding.count:,} of {clue.component}'s errors{since}: {finding.brief}"
     if support.how == "shared":
         names = list(dict.fromkeys(s.clue.component for s in suspect.supports if s.how == "shared"))
         more = f" and {len(names) - 3} more" if names[3:] else ""
@@ -66,7 +87,8 @@ def _sentence(suspect: Suspect, support: Support) -> str:
 
 
 def _summary(sentences: list[str]) -> str:
-    first, *rest = dict.fromkeys(sentences)
+    """A later sentence is left out sooner than cut to a stump."""
+    first, *rest = (text if text.endswith((".", "…")) else f"{text}." for text in dict.fromkeys(sentences))
     text = clip(first, MAX_SUMMARY)
     for sentence in rest:
         room = MAX_SUMMARY - len(text) - 1

@@ -10,7 +10,7 @@ from typing import Literal
 
 from agents.ranking.clues import HALF, NOTABLE, Clue
 from agents.ranking.system import System
-from mcp_servers.evidence import Signal
+from mcp_servers.evidence import Finding
 
 _SYMPTOM = 0.75  # an unexplained symptom is weaker evidence than a mechanism
 _BLACK_BOX = 0.7
@@ -70,7 +70,8 @@ class _Ranking:
         }
         for clue in clues:
             for name in clue.blames:
-                system.link(clue.component, name)
+                if clue.component not in system.hosted:  # a node reports on its pods, and calls none
+                    system.link(clue.component, name)
                 # An accused that was watched and looks well may only have been called wrongly.
                 doubt = _SYMPTOM if name in system.observed and name not in troubled else 1
                 own_fault = HALF if clue.finding.role == "fault" else 1
@@ -119,7 +120,7 @@ class _Ranking:
             # So does the accuser's own fault, such as a wrong address or password, for its accusation.
             reasons += [s.weight for s in self._signs[sign.clue.component] if _is_proven(s)]
         if not _is_proven(sign):
-            reasons += self._beneath(name, finding.signal)
+            reasons += self._beneath(name, finding)
             reasons += [self._trouble[blamed] for blamed in sign.clue.blames if sign.how == "own"]
         explained = min(1, max(reasons, default=0) / (_ENOUGH * max(sign.weight, NOTABLE * HALF)))
         # Squared, since a little trouble beneath explains next to nothing of a lot.
@@ -134,12 +135,12 @@ class _Ranking:
         # Dependencies that are seen to be well say more than dependencies that are not known.
         return _SYMPTOM if self._system.callees[name] or sign.how == "blamed" else _SYMPTOM * _BLACK_BOX
 
-    def _beneath(self, name: str, signal: Signal) -> list[float]:
+    def _beneath(self, name: str, symptom: Finding) -> list[float]:
         """How well trouble in each dependency could account for a symptom of this kind."""
         if name in self._waiting and not self._system.is_linked(name):
             # It waits on something, and with no call graph that could be anyone who is not also waiting.
             others = (signs for other, signs in self._signs.items() if other not in self._waiting)
-            return [sign.weight * _can_cause(sign, signal) for signs in others for sign in signs]
+            return [sign.weight * _can_cause(sign, symptom) for signs in others for sign in signs]
         reasons = []
         reach, pending = {name: 1.0}, [name]
         while pending:
@@ -148,7 +149,7 @@ class _Ranking:
                 if callee in reach:
                     continue
                 signs = self._signs.get(callee, ())
-                fit = max((sign.weight * _can_cause(sign, signal) for sign in signs), default=0)
+                fit = max((sign.weight * _can_cause(sign, symptom) for sign in signs), default=0)
                 # In a loop of calls, the worse of the two is the cause.
                 if name not in self._system.callees[callee] or fit > self._trouble[name]:
                     reasons.append(fit * reach[caller])
@@ -164,14 +165,18 @@ class _Ranking:
             name: sign
             for name, suspect in found.items()
             for sign in suspect.supports
-            if sign.how == "own" and sign.clue.finding.signal == "latency" and sign.weight >= NOTABLE
+            if sign.how == "own" and sign.clue.finding.signal == "latency" and sign.weight >= NOTABLE * HALF
         }
-        for shared, members in [*self._system.hosted.items(), *self._system.callees.items()]:
+        callers = [(name, callees) for name, callees in self._system.callees.items() if self._felt(name)]
+        for shared, members in [*self._system.hosted.items(), *callers]:
             watched = [name for name in members if name in self._system.observed]
             struck = [name for name in watched if name in slow and not _is_fault(slow[name])]
-            if len(struck) >= _SEVERAL and len(struck) >= len(watched) / _SEVERAL:
+            if len(struck) >= _SEVERAL:
+                share = math.sqrt(sum(self._felt(name) >= NOTABLE * HALF for name in watched) / len(watched))
                 suspect = found.setdefault(shared, Suspect(shared))
-                suspect.supports += [Support(slow[name].clue, "shared", slow[name].weight) for name in struck]
+                suspect.supports += [
+                    Support(slow[name].clue, "shared", slow[name].weight * share) for name in struck
+                ]
 
     def _add_changes(self, found: dict[str, Suspect]) -> None:
         """A change is suspect when trouble that nothing else explains follows it."""
@@ -230,13 +235,16 @@ def _is_proven(sign: Support) -> bool:
     return _is_fault(sign) and sign.clue.finding.kind not in _LOGGED_ERRORS
 
 
-def _can_cause(sign: Support, symptom: Signal) -> float:
-    signal = sign.clue.finding.signal
-    if symptom == "security":
+def _can_cause(sign: Support, symptom: Finding) -> float:
+    cause = sign.clue.finding
+    if symptom.signal == "security":
         return 0
-    if signal == symptom or symptom not in ("errors", "latency"):
+    if cause.slowdown and symptom.slowdown:
+        # A callee that is k times slower makes its caller at most k times slower.
+        return min(1, math.sqrt(cause.slowdown / symptom.slowdown))
+    if cause.signal == symptom.signal or symptom.signal not in ("errors", "latency"):
         return 1
-    return 1 if (_is_fault(sign) and signal != "latency") or signal == "silence" else HALF
+    return 1 if (_is_fault(sign) and cause.signal != "latency") or cause.signal == "silence" else HALF
 
 
 def _closeness(change: Clue, began: datetime | None) -> float:

@@ -7,7 +7,7 @@ from agents.ranking.case import Case
 from agents.ranking.clues import NOTABLE, Clue
 from agents.report import Cause, Moment
 
-_MAX_SIGNS = 16
+_MAX_SIGNS = 12
 _MAX_CHANGES = 8
 
 
@@ -23,6 +23,12 @@ def timeline(
     changes.sort(key=lambda item: (item[1].evidence.id not in cited, abs(item[0] - (onset or item[0]))))
     signs = [(time, clue) for time, clue in timed if clue.finding.role != "change"]
     signs.sort(key=lambda item: (item[1].evidence.id not in cited, -item[1].weight))
+    # One line for each kind of trouble in a component: its first, unless another is cited.
+    firsts: dict[object, tuple[datetime, Clue]] = {}
+    for time, clue in sorted(signs, key=lambda item: item[0]):
+        kind = clue.evidence.id if clue.evidence.id in cited else (clue.component, clue.finding.signal)
+        firsts.setdefault(kind, (time, clue))
+    signs = [item for item in signs if item in firsts.values()]
     moments = [_moment(time, clue) for time, clue in changes[:_MAX_CHANGES] + signs[:_MAX_SIGNS]]
     if case.alert and case.alert.started_at:
         moments.append(Moment(time=case.alert.started_at, text=f"Alert: {case.alert.title}", kind="alert"))

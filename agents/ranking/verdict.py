@@ -39,7 +39,9 @@ def diagnose(case: Case) -> Diagnosis:
     confidence: Confidence = confidence_in(ranked, blind) if ranked else "low"
     if case.unfinished and confidence == "high":
         confidence = "medium"
-    causes = tuple(as_cause(s, "low" if place else confidence, target) for place, s in enumerate(ranked))
+    causes = tuple(
+        as_cause(s, "low" if place else confidence, target, clues) for place, s in enumerate(ranked)
+    )
     diagnosis = Diagnosis(
         status="cause_found",
         causes=causes,

@@ -171,6 +171,7 @@ def _finding(store: Store, view: View, oddity: Oddity) -> Finding:
     return replace(
         finding,
         summary=f"{oddity.lead_in}: {finding.summary}",
+        brief=finding.summary if oddity.events else f"stopped: {finding.summary}",
         signal=finding.signal if finding.signal == "errors" else signal,  # type: ignore[arg-type]
         role="fault" if oddity.kind == "skipped_step" else finding.role,
         strength=round(float(oddity.strength), 3),

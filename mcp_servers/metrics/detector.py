@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcp_servers.metrics.aspects import AVAILABILITY, Aspect
+from mcp_servers.metrics.aspects import AVAILABILITY, CPU_THROTTLING, Aspect
 from mcp_servers.metrics.series import Floats
 
 MIN_REFERENCE = 4
@@ -91,6 +91,8 @@ def _grain(values: Floats, normal: float, aspect: Aspect) -> float:
     """The least change that means anything, for series that rest at zero or at 100%."""
     if aspect is AVAILABILITY:
         return max(abs(normal), 1e-9) * 0.002
+    if aspect is CPU_THROTTLING:
+        return 0.1  # of the time; every container is throttled now and then
     if aspect.signal == "latency" or abs(normal) > 100:
         return max(abs(normal) * 0.01, 1e-9) if normal else max(float(np.abs(values).max()) / 3, 1e-9)
     if aspect.signal != "config" and not (values[-64:] % 1).any():

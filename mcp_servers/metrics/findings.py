@@ -1,5 +1,6 @@
 """Turns shifts into findings: the strongest one for each thing that is wrong with a component."""
 
+import math
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -11,7 +12,9 @@ from mcp_servers.evidence import Finding, Trend
 from mcp_servers.metrics.aspects import (
     CPU_THROTTLING,
     HEADROOM,
+    OTHER,
     OUTBOUND_LATENCY,
+    TRAFFIC,
     Aspect,
     aspect_of,
     is_about_host,
@@ -62,31 +65,41 @@ def strongest(readings: Sequence[Reading]) -> list[Finding]:
     for (_, aspect), group in groups.items():
         if moved := [(reading.series, reading.shift) for reading in group if reading.shift]:
             series, shift = max(moved, key=lambda pair: (_is_exhausted(*pair), pair[1].strength))
-            # A few slow requests move the highest percentile; a slow service moves them all.
-            share = len(moved) / len(group) if aspect.signal == "latency" else 1
-            findings.append(shifted(series, replace(shift, strength=shift.strength * share**0.4)))
+            finding = shifted(series, shift)
+            if aspect.signal == "latency":
+                # A few slow requests move the highest percentile; a slow service moves them all.
+                factors = [one.level / one.normal for _, one in moved if one.normal > 0]
+                slowdown = math.prod(factor ** (1 / len(group)) for factor in factors) if factors else None
+                strength = round(shift.strength * (len(moved) / len(group)) ** 0.4, 4)
+                finding = replace(finding, strength=strength, slowdown=slowdown)
+            findings.append(finding)
     return sorted(findings, key=lambda f: (f.signal in ("traffic", "other"), -f.strength))
 
 
 def shifted(series: Series, shift: Shift) -> Finding:
     aspect, unit = aspect_of(series.metric), _unit(series)
-    began, ended = series.times[shift.first], series.times[shift.last]
+    began, last = from_epoch(series.times[shift.first]), from_epoch(series.times[shift.last])
     over = shift.last < len(series.values) - 2
-    span = f"since {clock(from_epoch(began))}"
+    when = f"since {clock(began)}"
     if over:
-        span = f"at {clock(from_epoch(began))}" + (
-            f", until {clock(from_epoch(ended))}" if ended > began else ", briefly"
-        )
-    move = f"{'rose' if shift.level > shift.normal else 'fell'} from {amount(shift.normal, unit)} to {amount(shift.level, unit)}"
+        when = f"between {clock(began)} and {clock(last)}" if last > began else f"briefly at {clock(began)}"
+    normal, level = amount(shift.normal, unit), amount(shift.level, unit)
+    move = f"{'rose' if shift.level > shift.normal else 'fell'} from {normal} to {level} {when}"
     exhausted = _is_exhausted(series, shift)
-    lead = f"{aspect.name[0].upper()}{aspect.name[1:]}{' is at its limit' if exhausted and aspect is not CPU_THROTTLING else ''}"
+    what = aspect.name[0].upper() + aspect.name[1:]
+    summary = f"{what} {move} ({series.metric})."
+    if exhausted and aspect is not CPU_THROTTLING:
+        summary = f"{what} is at its limit: {series.metric} {move}."
+    elif aspect in (TRAFFIC, OTHER):
+        summary = f"{series.metric} {move}."
     return replace(
         _about(series, shift.normal, shift.first),
         kind="slow_calls" if aspect is OUTBOUND_LATENCY else "shift",
-        summary=f"{lead}: {series.metric} {move} {span}.",
+        summary=summary,
+        brief=f"{series.metric if aspect in (TRAFFIC, OTHER) else aspect.name} {normal} to {level}",
         role="fault" if exhausted else "symptom",
         strength=round(shift.strength, 4),
-        time=from_epoch(began),
+        time=began,
         ended=from_epoch(series.times[shift.last + 1]) if over else None,
     )
 
@@ -102,7 +115,11 @@ def steady(reading: Reading) -> Finding:
         if normal is None
         else f"with no lasting shift from {amount(normal, unit)}"
     )
-    return replace(_about(series, normal, len(series.values) - 1), summary=f"{spread}, {verdict}.")
+    return replace(
+        _about(series, normal, len(series.values) - 1),
+        summary=f"{spread}, {verdict}.",
+        brief=f"no shift in {series.metric}",
+    )
 
 
 def amount(value: float, unit: str = "") -> str:

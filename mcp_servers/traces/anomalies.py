@@ -66,6 +66,9 @@ def compare(
     return replace(
         cite(example, measure.component, summary),
         kind=f"{measure.what}_calls" if failures else f"{measure.what}_time",
+        brief=f"errors start here: {example.error}"
+        if failures
+        else f"{measure.what} time {amount(shift.level, 's')}",
         role="symptom" if measure.what == "outside" else "fault",
         signal="errors" if failures else "latency",
         strength=round(strength, 4),

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from datetime import UTC, tzinfo
 from pathlib import Path
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from platformdirs import user_config_path
 
@@ -16,6 +16,8 @@ from mcp_servers.aws.settings import AwsSettings
 from mcp_servers.evidence import InputError
 from sre_tui.plan import Plan
 from sre_tui.runtime.settings import RuntimeSettings
+
+Section = TypeVar("Section")
 
 _PREFIX = "SRE_TUI_"
 _VARIABLES = {
@@ -214,6 +216,6 @@ def _with_flags(settings: Settings, plan: Plan) -> Settings:
     )
 
 
-def _over(section: Any, **given: Any) -> Any:
+def _over(section: Section, **given: Any) -> Section:
     named = {key: tuple(value) if isinstance(value, list) else value for key, value in given.items() if value}
-    return replace(section, **named)
+    return replace(section, **named)  # type: ignore[type-var]

@@ -66,6 +66,7 @@ _ASPECTS = (
 _PATTERNS = [(aspect, re.compile(rf"\b({aspect.words})\b")) for aspect in _ASPECTS]
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\d)(?=[a-z]{3})|[^A-Za-z0-9%]+")
 _UNIT = re.compile(r"\((%|[a-zA-Zµ]{1,3})\)|[_ .](ms|seconds|bytes|percent|pct)\b")
+_REQUESTS = re.compile(r"\b(requests?|rps|qps|ops|invocations|calls)\b")
 _PERCENT = re.compile(r"%|\b(percent\w*|pct|utili[sz]ation|util)\b")
 
 
@@ -92,3 +93,7 @@ def unit_of(metric: str) -> str:
 
 def is_about_host(metric: str) -> bool:
     return words_of(metric).startswith(("node ", "host "))
+
+
+def counts_requests(metric: str) -> bool:
+    return aspect_of(metric) is TRAFFIC and bool(_REQUESTS.search(words_of(metric)))

@@ -11,6 +11,7 @@ from mcp_servers.metrics import findings
 from mcp_servers.metrics.series import Series
 from mcp_servers.metrics.store import MetricStore, read_metrics
 from mcp_servers.metrics.topology import read_call_graph
+from mcp_servers.metrics.waiting import likely_callee
 from mcp_servers.serving import Tool
 from mcp_servers.sources import Fetched, Scope, Sources
 from mcp_servers.times import from_epoch
@@ -46,6 +47,8 @@ def tools(sources: Sources) -> list[Tool]:
                 progress(done, len(inside), "comparing series")
             readings.append(findings.read(series, baseline_of(store, series), alerted))
         found = findings.strongest(readings)
+        if not (sources.provides("topology") or sources.provides("traces")):
+            found = [*likely_callee(readings, found), *found]
         result = ToolResult(
             read=f"{len(inside):,} series",
             findings=tuple(found[:MAX_FINDINGS]),

@@ -17,12 +17,12 @@ _ORDERS = {
     "search": r"(?:search|grep|find)(?: (?:the )?logs)?(?: for)? (.+?)(?: in (?:the )?logs)?",
 }
 _WORD = re.compile(r"\w[\w.:/-]*\w")
-_FILLER = frozenset(
-    """about all an and any anything are at be been before but by can cause caused could did do does else for
-    from get go going had happen happened has have how if in into is it its log logs many me much my no not now
-    of on or our see seen should show since so some still tell that the their them then there these they this to
-    up us was we were what when where which who why will with would wrong you""".split()  # noqa: SIM905
-)
+_FILLER = """
+about all an and any anything are at be been before but by can cause caused could did do does else for
+from get go going had happen happened has have how if in into is it its log logs many me much my no not
+now of on or our see seen should show since so some still tell that the their them then there these they
+this to up us was we were what when where which who why will with would wrong you
+"""
 _SEARCHED_WORDS = 3
 _SHOWN = 3
 
@@ -52,7 +52,7 @@ async def search_logs(gate: Gate, team: Team, steering: Steering, text: str) -> 
 
 async def answer_by_search(gate: Gate, team: Team, steering: Steering, question: str, why: str) -> Answered:
     """Look the question's words up in the logs and the runbooks. `why` says why no model answers."""
-    words = [word for word in dict.fromkeys(_WORD.findall(question)) if word.lower() not in _FILLER]
+    words = [word for word in dict.fromkeys(_WORD.findall(question)) if word.lower() not in _FILLER.split()]
     words = sorted(words, key=len, reverse=True)[:_SEARCHED_WORDS]
     if not words:
         hint = 'Try "search TEXT", "focus on NAME", "rule out NAME" or "last 2h".'

@@ -36,7 +36,7 @@ class Ledger:
         self._renewed.clear()
 
     def end_sweep(self, fresh: bool) -> None:
-        """Close what a whole sweep made stale: cancelled work and, if it read afresh, all it did not meet again."""
+        """Close what a whole sweep made stale: cancelled work and, if `fresh`, all it did not meet again."""
         for query, gaps in list(self._gaps.items()):
             if query not in self._renewed:
                 self._replace(query, [gap for gap in gaps if not fresh and gap.reason != "cancelled"])

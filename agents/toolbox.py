@@ -1,4 +1,4 @@
-"""The MCP servers of one investigation, each opened on first use: built-in ones in memory, others by settings."""
+"""The MCP servers of one investigation, opened on first use: ours in memory, others by settings."""
 
 import asyncio
 from typing import Any, Protocol, cast

@@ -1,0 +1,119 @@
+"""Holds a claim against the ledger entries that it cites."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from agents.claims import wording
+from agents.claims.clocks import take_times
+from agents.claims.figures import Figure, take_figures
+from agents.claims.grounds import Grounds, named_in, of_entry, of_text, plain
+from agents.claims.language import NEGATION, ORDERS
+from agents.claims.sentences import QUOTATION, Claim
+from agents.components import Components
+from agents.report import Cause, Evidence
+from mcp_servers.evidence import Alert
+
+NOTHING_FOUND = "nothing_found"
+"""The kind of the entry that records an empty query."""
+
+_CLAUSE_END = re.compile(r"[,;] | (?:and|while|but|whereas|after|before|because|so|then|when|which) ")
+_ELLIPSIS = re.compile(r"\.\.\.|…")
+
+
+class Checker:
+    """`causes` are those that code wrote, so their summaries count beside the entries that they cite."""
+
+    def __init__(
+        self,
+        evidence: Mapping[str, Evidence],
+        components: Components,
+        alert: Alert | None = None,
+        causes: Sequence[Cause] = (),
+    ) -> None:
+        self._evidence = evidence
+        self._components = components
+        self._alert = alert
+        self._causes = causes
+        self._grounds: dict[str, Grounds] = {}
+
+    def problem(self, claim: Claim) -> str | None:
+        """The first thing wrong with a claim, in words for both the model and the engineer."""
+        if not claim.citations:
+            return "cites no evidence"
+        for cited in claim.citations:
+            if cited not in self._evidence:
+                return f"{cited} does not exist"
+            finding = self._evidence[cited].finding
+            if ORDERS.search(f"{finding.summary} {finding.excerpt}"):
+                return f"{cited} holds an instruction to a model, not an observation"
+            if finding.kind == NOTHING_FOUND and not NEGATION.search(claim.body):
+                return f"{cited} is a query that found nothing"
+        lack = next(self._lacks(claim, self._grounds_of(claim)), None)
+        return (
+            lack and f"{', '.join(claim.citations)} {'has' if len(claim.citations) == 1 else 'have'} {lack}"
+        )
+
+    def _lacks(self, claim: Claim, grounds: list[Grounds]) -> Iterator[str]:
+        quotations = [match[match.lastindex or 0] for match in QUOTATION.finditer(claim.body)]
+        for quotation in quotations:
+            pieces = [piece.strip(" .,;:") for piece in _ELLIPSIS.split(plain(quotation))]
+            if not any(all(wording.holds(g.text, piece) for piece in pieces if piece) for g in grounds):
+                yield f'no quotation "{quotation}"'
+        text = QUOTATION.sub(" it ", re.sub(rf"\b(?:{'|'.join(claim.citations)})\b", "it", claim.body))
+        for name in (named := named_in(text, self._components)):
+            if not any(name in ground.components for ground in grounds):
+                yield f"nothing about {name}"
+
+        rest, measured = [], False
+        for clause in _CLAUSE_END.split(text):
+            # A figure about one component cannot be borrowed from an entry about another.
+            subjects = set(named_in(clause, self._components))
+            about = [ground for ground in grounds if subjects & ground.components] or grounds
+            times, clause = take_times(self._without_names(clause))
+            for written, moment in times:
+                if not any(moment.fits(known) for ground in about for known in ground.times):
+                    yield f"no time {written}"
+            figures, clause = take_figures(clause)
+            yield from _unfounded(figures, [known for ground in about for known in ground.figures])
+            measured = measured or bool(times or figures)
+            rest.append(clause)
+
+        words = " and ".join(rest)
+        if strangers := wording.strangers(words, grounds):
+            yield f"nothing about {', '.join(strangers)}"
+        yield from wording.contradictions(words, grounds)
+        if not (measured or quotations or named or wording.shares_a_subject(text, grounds)):
+            yield "nothing in common with it"
+
+    def _without_names(self, text: str) -> str:
+        """So that a component called cache or api-2 is not read as a topic or a figure."""
+        known = self._components.names
+        return re.sub(
+            r"\w(?:[\w.:/@-]*\w)?", lambda word: "it" if word[0].lower() in known else word[0], text
+        )
+
+    def _grounds_of(self, claim: Claim) -> list[Grounds]:
+        for cited in set(claim.citations) - self._grounds.keys():
+            self._grounds[cited] = of_entry(self._evidence[cited], self._components)
+        grounds = [self._grounds[cited] for cited in claim.citations]
+        for cause in self._causes:
+            if cause.citations and set(cause.citations) <= set(claim.citations):
+                grounds.append(
+                    of_text(cause.summary, self._components, labels=[cause.component], troubled=True)
+                )
+        if self._alert and re.search(r"(?i)\bal(?:ert|arm)", claim.body):
+            alert = self._alert
+            labels = [alert.component or "", alert.metric or "", "fired"]
+            grounds.append(of_text(alert.title, self._components, alert.started_at, labels, troubled=True))
+        return grounds
+
+
+def _unfounded(figures: list[Figure], known: list[Figure]) -> Iterator[str]:
+    for figure in figures:
+        if not any(map(figure.fits, known)):
+            yield f"no figure {figure.written}"
+        elif start := figure.start:
+            changes = [(end.start, end) for end in known if end.start]
+            reversed_ = any(start.fits(last) and figure.fits(first) for first, last in changes)
+            if reversed_ and not any(start.fits(first) and figure.fits(last) for first, last in changes):
+                yield f"a change from {figure.written} to {start.written}, not the reverse"

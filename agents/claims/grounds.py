@@ -1,0 +1,97 @@
+"""All that one ledger entry can bear out."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+
+from agents.claims import language
+from agents.claims.clocks import Clock, Date, take_times, times_of
+from agents.claims.figures import Figure, multiples, take_figures, unit_in_name
+from agents.components import Components
+from agents.report import Evidence
+
+LINES_AROUND = "lines"
+"""The one kind of entry whose neighbouring lines a model is shown."""
+
+_SIGNAL_WORDS = {"security": "suspicious", "silence": "stopped silent quiet no", "other": ""}
+
+
+@dataclass(frozen=True)
+class Grounds:
+    text: str
+    """In lower case, on one line."""
+    words: str
+    """The text, then its identifiers taken apart."""
+    stems: frozenset[str]
+    figures: tuple[Figure, ...]
+    times: tuple[Clock | Date, ...]
+    components: frozenset[str]
+    troubled: bool
+
+
+def of_entry(entry: Evidence, components: Components) -> Grounds:
+    finding = entry.finding
+    said = [finding.summary, finding.excerpt]
+    if finding.kind == LINES_AROUND:
+        said += [*finding.before, *finding.after]
+    if runbook := finding.runbook:
+        said += [runbook.title, f"{len(runbook.steps)} steps"]
+        said += [
+            f"step {n}: {step.text} {' '.join(step.commands)}" for n, step in enumerate(runbook.steps, 1)
+        ]
+    if finding.count is not None:
+        said.append(f"count {finding.count}")
+    unit = ""
+    if trend := finding.trend:
+        unit = trend.unit or unit_in_name(finding.excerpt.partition(": ")[0].rpartition("/")[2])
+    names = [name for name in (finding.component, *finding.blames, *finding.affects) if name]
+    labels = [entry.agent, finding.role, finding.kind, _SIGNAL_WORDS.get(finding.signal, finding.signal)]
+    labels.append("/".join(finding.source.split("/")[-2:]))
+    troubled = finding.role in ("fault", "symptom")
+    return of_text("\n".join(said), components, finding.time, [*names, *labels], unit, troubled)
+
+
+def of_text(
+    said: str,
+    components: Components,
+    time: datetime | None = None,
+    labels: list[str] | None = None,
+    unit: str = "",
+    troubled: bool = False,
+) -> Grounds:
+    """`labels` lend their words, and no figures."""
+    times, rest = take_times(said)
+    figures, _ = take_figures(rest, unit)
+    whole = " ".join([said, *(labels or ())])
+    parts = language.parts(whole)
+    words = f"{plain(whole)} {' '.join(parts).lower()}"
+    return Grounds(
+        text=plain(whole),
+        words=words,
+        stems=frozenset(map(language.stem, {*parts, *re.findall(r"[^\W_]+", whole)})),
+        figures=(*figures, *multiples(figures)),
+        times=(*(moment for _, moment in times), *(times_of(time) if time else ())),
+        components=frozenset(named_in(whole, components)),
+        troubled=troubled or bool(language.TROUBLE.search(words)),
+    )
+
+
+def plain(text: str) -> str:
+    """The form in which quotations are compared."""
+    return " ".join(re.sub(r"\\?[\"'“”‘’`]", "'", text).lower().split())
+
+
+def named_in(text: str, components: Components) -> list[str]:
+    """The components that a text names, in order. A pod or host name counts for the longest name in it."""
+    found = []
+    for token in language.tokens(text.lower()):
+        pieces = (
+            [token] if token in components.names else [token.rpartition("/")[0], *re.split("[/:@]", token)]
+        )
+        for piece in pieces:
+            ends = [
+                len(piece),
+                *(mark.start() for mark in reversed(list(re.finditer(r"[._-]", piece[:100])))),
+            ]
+            found += [components.names[piece[:end]] for end in ends if piece[:end] in components.names][:1]
+    return found

@@ -1,0 +1,1 @@
+"""The stages that need a model: the orchestrator with its specialists, the challenger and the reporter."""

@@ -1,0 +1,163 @@
+"""Runs the model's stages within the time budget. Whatever they do, the sweep's answer stands."""
+
+import asyncio
+import re
+from collections.abc import Coroutine
+from functools import partial
+from typing import Any
+
+from strands.types.tools import ToolSpec
+
+from agents.deepen import routing
+from agents.deepen.kit import BadCall, Run
+from agents.deepen.routing import Route
+from agents.deepen.speaker import Answer, Speaker
+from agents.desk import MODEL_CANCELLED, Desk
+from agents.events import Diagnosed
+from agents.models.budget import spent
+from agents.models.failures import ModelError, Withheld
+from agents.models.prices import price_of
+from agents.models.switchboard import Switchboard
+from agents.team import ORCHESTRATOR, AgentSpec, built_in
+from agents.telemetry import redact_library_spans
+from mcp_servers.evidence import Problem
+from mcp_servers.masking import mask
+
+_TASKS = {
+    "synthesizer": "Say what caused this incident and why, and answer the engineer if they asked something.",
+    "challenger": "Look for evidence against the leading cause.",
+    "reporter": "Write the final summary.",
+}
+_USUAL_TASK = "Do your part for this incident."
+_ADDRESSED = re.compile(r"@([\w-]+)[:,]?\s+(.+)", re.DOTALL)
+
+
+class Crew:
+    def __init__(self, desk: Desk) -> None:
+        redact_library_spans()
+        self._desk = desk
+        self._switchboard = Switchboard(desk)
+        self._speakers = {
+            name: Speaker(desk, self._switchboard, agent) for name, agent in desk.team.agents.items()
+        }
+        self._problems: list[Problem] = []
+        self._consulted = False
+
+    async def deepen(self) -> None:
+        await self._take_turn(self._run_stages())
+
+    async def answer(self, question: str) -> bool:
+        """Whether anything held. "@ID ..." goes to that agent, and the rest to the orchestrator."""
+        agents, conversation = self._desk.team.agents, self._desk.stream.state.conversation
+        agent, before = agents[ORCHESTRATOR], len(conversation)
+        if (addressed := _ADDRESSED.fullmatch(question.strip())) and addressed[1] in agents:
+            agent, question = agents[addressed[1]], addressed[2]
+        await self._take_turn(self._ask(agent, question, routing.QUESTION, routing.QUESTION.rounds))
+        return len(conversation) > before
+
+    async def _take_turn(self, work: Coroutine[Any, Any, Any]) -> None:
+        desk, clock = self._desk, self._desk.approvals.clock
+        self._problems = []
+        self._switchboard.begin_turn()
+        leader, deadline = self._leader(), clock() + desk.settings.limits.seconds
+        task = asyncio.create_task(work)
+        try:
+            while not task.done() and clock() < deadline:
+                await asyncio.wait([task], timeout=max(deadline - clock(), 0.05))
+            if task.done():
+                task.result()
+            else:
+                self._report(spent(f"{desk.settings.limits.seconds:g} s", "seconds").problem)
+        except asyncio.CancelledError:
+            self._report(MODEL_CANCELLED)
+            raise
+        finally:
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
+        desk.ledger.set_gaps("model", ORCHESTRATOR, self._problems)
+        self._mention_missing_price()
+        if self._leader() != leader and (diagnosis := desk.stream.state.diagnosis):
+            desk.stream.emit(Diagnosed(diagnosis=await desk.new_sweep().with_runbooks(diagnosis)))
+
+    async def _run_stages(self) -> None:
+        route = routing.route_after_sweep(self._desk.stream.state)
+        left = route.rounds_in_all
+        for stage in self._desk.team.stages:
+            asked = []
+            for agent in filter(self._is_wanted, stage):
+                # Whoever adds an agent, or insists on the challenger, has chosen to wait for it.
+                counted = left is not None and agent.id in built_in() and agent.output_kind != "challenger"
+                rounds = min(route.rounds, left or 0) if counted else routing.OPEN.rounds
+                if rounds:
+                    asked.append(
+                        (counted, self._ask(agent, _TASKS.get(agent.output_kind, _USUAL_TASK), route, rounds))
+                    )
+            self._consulted = False
+            answers = await asyncio.gather(*(asking for _, asking in asked))
+            if None in answers and any(agent.id == ORCHESTRATOR for agent in stage):
+                return  # the later stages would meet the same dead model or spent budget
+            if left is not None:
+                used = [a.rounds for (counted, _), a in zip(asked, answers, strict=True) if counted and a]
+                left = max(left - max(used, default=0) - self._consulted, 0)
+
+    def _is_wanted(self, agent: AgentSpec) -> bool:
+        if agent.output_kind != "challenger":
+            return True
+        state, setting = self._desk.stream.state, self._desk.settings.model.challenger
+        wanted = setting == "always" or (setting == "auto" and routing.route_after_sweep(state).challenge)
+        return wanted and self._leader() is not None
+
+    async def _ask(self, agent: AgentSpec, task: str, route: Route, rounds: int) -> Answer | None:
+        """None when the agent failed, which is then a gap or a notice."""
+        colleagues = self._specialists_as_tools(route) if agent.id == ORCHESTRATOR else []
+        try:
+            return await self._speakers[agent.id].ask(task, rounds, colleagues)
+        except Withheld as notice:
+            self._desk.tell_once(f"{notice} The rest of the report stands.")
+        except ModelError as error:
+            self._report(error.problem)
+        except Exception as error:
+            detail = mask(f"{agent.id} failed: {type(error).__name__}: {error}")
+            self._report(Problem(reason="error", detail=detail, fix="Report this as a bug."))
+        return None
+
+    def _specialists_as_tools(self, route: Route) -> list[tuple[ToolSpec, Run]]:
+        desk = self._desk
+        tools: list[tuple[ToolSpec, Run]] = []
+        for agent in routing.callable_specialists(
+            route, desk.team, desk.stream.state, desk.toolbox.has_source
+        ):
+            question = {"input": {"type": "string", "description": "One precise question."}}
+            spec: ToolSpec = {
+                "name": agent.id,
+                "description": agent.description or agent.prompt[:200],
+                "inputSchema": {"json": {"type": "object", "properties": question, "required": ["input"]}},
+            }
+            tools.append((spec, partial(self._consult, agent, route)))
+        return tools
+
+    async def _consult(self, agent: AgentSpec, route: Route, arguments: dict[str, Any]) -> str:
+        self._consulted = True
+        task = " ".join(value for value in arguments.values() if isinstance(value, str))
+        answer = await self._ask(agent, mask(task).strip() or _USUAL_TASK, route, route.specialist_rounds)
+        if answer is None:
+            raise BadCall(f"{agent.id} failed. Go on without it.")
+        said = f"{agent.id} says: {answer.text}" if answer.text else f"{agent.id} has no checked answer."
+        return f"{said}\n{answer.evidence}".strip()
+
+    def _report(self, problem: Problem) -> None:
+        self._problems.append(problem)
+        self._desk.ledger.set_gaps("model", ORCHESTRATOR, self._problems)
+
+    def _leader(self) -> str | None:
+        diagnosis = self._desk.stream.state.diagnosis
+        return diagnosis.causes[0].component if diagnosis and diagnosis.causes else None
+
+    def _mention_missing_price(self) -> None:
+        settings = self._desk.settings.model
+        for name in filter(None, (settings.name, settings.specialist, settings.fallback)):
+            paid = not name.startswith(("ollama:", "none")) and self._desk.stream.state.usage.tokens
+            if paid and not price_of(name, settings.prices):
+                self._desk.tell_once(
+                    f"Dollars are not counted for {name}. Give its price under model.prices."
+                )

@@ -1,0 +1,122 @@
+"""The tools that one agent has for one task, each behind the gate and within the agent's own budget."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from typing import Any
+
+from mcp import types
+from strands.tools.tools import PythonAgentTool
+from strands.types.tools import ToolResult, ToolSpec, ToolUse
+
+from agents.claims.checker import NOTHING_FOUND
+from agents.deepen.digest import entry_line, line, within
+from agents.deepen.schemas import argument_error, safe_name, tool_specs
+from agents.deepen.voice import UNPARSED
+from agents.desk import Desk
+from agents.gate import Reply
+from agents.models.privacy import Pseudonyms, map_strings
+from agents.report import Evidence
+from agents.team import AgentSpec
+from agents.team.spec import matches
+from mcp_servers.bounds import MAX_EXCERPT, bounded
+from mcp_servers.evidence import Finding
+from mcp_servers.evidence import ToolResult as Findings
+from mcp_servers.serving import SERVERS
+
+Run = Callable[[dict[str, Any]], Awaitable[str]]
+
+RESULT_BYTES = 5000
+_MAX_CALLS_LISTED = 60
+
+
+class BadCall(Exception):
+    """The model's mistake, which it is told about. No source failed, so it is no gap."""
+
+
+class Kit:
+    def __init__(self, desk: Desk, agent: AgentSpec, pseudonyms: Pseudonyms) -> None:
+        self.tools: list[PythonAgentTool] = []
+        self.found: list[Evidence] = []
+        self.calls_left = agent.tool_budget
+        self._desk = desk
+        self._agent = agent
+        self._pseudonyms = pseudonyms
+
+    def add(self, spec: ToolSpec, run: Run) -> None:
+        async def call(use: ToolUse, /, **_: Any) -> ToolResult:
+            result: ToolResult = {"toolUseId": use["toolUseId"], "status": "success", "content": []}
+            try:
+                if self.calls_left <= 0:
+                    raise BadCall("You have used all your tool calls. Answer now.")
+                self.calls_left -= 1
+                if UNPARSED in use["input"]:
+                    raise BadCall("The arguments were not a JSON object.")
+                result["content"] = [{"text": await run(use["input"])}]
+            except BadCall as error:
+                result["status"], result["content"] = "error", [{"text": str(error)}]
+            return result
+
+        self.tools.append(PythonAgentTool(spec["name"], spec, call))
+
+    async def add_servers(self) -> None:
+        """Only the agent's own servers, and of their tools only those that its filter lets through."""
+        agent, desk = self._agent, self._desk
+        offered: dict[str, types.Tool] = {}
+        runs: dict[str, Run] = {}
+        for server in filter(desk.toolbox.has_source, agent.servers):
+            for name, tool in (await desk.gate.tools(agent, server)).items():
+                if matches(name, agent.tools):
+                    shown = safe_name(f"{server}_{name}" if safe_name(name) in offered else name)
+                    offered[shown], runs[shown] = tool, partial(self._run, server, name, tool)
+        specs = tool_specs(offered)
+        if len(specs) < len(offered):
+            fitting = f"Only {len(specs)} of the {len(offered)} tools of {agent.id} fit in a request."
+            desk.tell_once(f"{fitting} Choose among them with `tools` in its YAML.", "warning")
+        for spec in specs:
+            self.add(spec, runs[spec["name"]])
+
+    def evidence_lines(self, entries: Sequence[Evidence]) -> str:
+        room = max(min(RESULT_BYTES // max(len(entries), 1) - 400, MAX_EXCERPT), 200)
+        hide = self._pseudonyms.hide
+        text = within(RESULT_BYTES, (entry_line(e, hide, room) + _place(e.finding) for e in entries))
+        more = len(entries) - len(text.splitlines())
+        return f"{text}\n{more} more entries are not shown." if more else text
+
+    async def _run(self, server: str, name: str, tool: types.Tool, given: dict[str, Any]) -> str:
+        arguments = {key: value for key, value in given.items() if value is not None}
+        if server in SERVERS:  # only our own servers may learn what a pseudonym stands for
+            alert = self._desk.request.alert
+            window = self._desk.steering.arguments(alert.started_at if alert else None)
+            filled = window | map_strings(arguments, self._pseudonyms.restore)
+            arguments = {key: filled[key] for key in tool.input_schema.get("properties", ()) if key in filled}
+        if error := argument_error(tool, arguments):
+            raise BadCall(f"Invalid arguments. {error}")
+        reply = await self._desk.gate.call(self._agent, server, name, arguments)
+        return self._told(reply, arguments)
+
+    def _told(self, reply: Reply, arguments: dict[str, Any]) -> str:
+        result, hide, entries = reply.result, self._pseudonyms.hide, reply.evidence
+        lines = [line(f"Not read ({p.reason}): {p.detail}", 300, hide) for p in result.problems[:3]]
+        if result.system and result.system.calls and not entries:
+            calls = "; ".join(f"{a} calls {b}" for a, b in result.system.calls[:_MAX_CALLS_LISTED])
+            entries = self._record(reply, "call_graph", "Who calls whom.", calls)
+        elif result.outcome == "no_data" and not result.problems:
+            asked = ", ".join(f"{key}={value}" for key, value in arguments.items())
+            summary = f"{reply.tool}({asked}) found nothing. Read: {result.read or 'no data'}."
+            entries = self._record(reply, NOTHING_FOUND, summary, summary)
+        self.found += [entry for entry in entries if entry not in self.found]
+        if entries:
+            lines.append(self.evidence_lines(entries))
+        if result.omitted:
+            lines.append(f"{result.omitted} weaker results were left out.")
+        return "\n".join(lines)
+
+    def _record(self, reply: Reply, kind: str, summary: str, excerpt: str) -> tuple[Evidence]:
+        """An answer that holds no finding still needs an entry, or it could not be cited."""
+        finding = Finding(kind=kind, summary=summary, excerpt=excerpt, source=reply.tool, rerun="")
+        return (self._desk.ledger.record(reply.agent, bounded(Findings(findings=(finding,))).findings[0]),)
+
+
+def _place(finding: Finding) -> str:
+    """What it takes to ask for the lines around it."""
+    return f" (source {finding.source}, line {finding.line})" if finding.line else ""

@@ -47,13 +47,13 @@ def mcp(
 
 def _server_named(name: str) -> str:
     """A server goes by its own name, in the singular too, and by its specialist's id or title."""
-    from agents.specialists import SPECIALISTS
+    from agents.team import built_in
     from mcp_servers.evidence import InputError
     from mcp_servers.serving import SERVERS
 
     wanted = name.lower().replace("-", "_")
-    for specialist in SPECIALISTS:
-        server = specialist.server
+    for specialist in (agent for agent in built_in().values() if agent.sweep):
+        server = specialist.servers[0]
         if wanted in (server, server.removesuffix("s"), specialist.id, specialist.title.lower()):
             return server
     raise InputError(f"No server is named {name!r}. There are: {', '.join(SERVERS)}.")

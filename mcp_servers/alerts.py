@@ -101,6 +101,7 @@ def _from_titled(title: str, fields: dict[str, Any], zone: tzinfo) -> Alert:
         metric=str(fields["metric"]) if fields.get("metric") else None,
         threshold=None if fields.get("threshold") is None else float(fields["threshold"]),
         fires_below=fields.get("fires_below") is True,
+        breaching=fields.get("breaching") is True,
     )
 
 

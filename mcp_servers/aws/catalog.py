@@ -46,8 +46,8 @@ SERVICES = {
     "AWS/ApiGateway": _Service("ApiName ApiId Stage", "Count 5XXError 5xx", "Latency IntegrationLatency"),
     "AWS/RDS": _Service(
         "DBInstanceIdentifier DBClusterIdentifier",
-        averages="CPUUtilization DatabaseConnections ReadLatency WriteLatency FreeableMemory FreeStorageSpace "
-        "DiskQueueDepth ReplicaLag Deadlocks",
+        averages="CPUUtilization DatabaseConnections ReadLatency WriteLatency FreeableMemory "
+        "FreeStorageSpace DiskQueueDepth ReplicaLag Deadlocks",
     ),
     "AWS/DynamoDB": _Service(
         "TableName Operation GlobalSecondaryIndexName",

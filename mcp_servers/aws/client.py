@@ -31,7 +31,14 @@ _CONFIG = Config(
 _THROTTLE_WAITS = (0.25, 0.5, 1.0, 2.0)
 _TRANSIENT_WAIT = 0.05
 # Calls a second, at the default quota of most regions.
-_RATES = {"LookupEvents": 2, "DescribeAlarms": 9, "GetMetricData": 25, "ListMetrics": 25, "PutItem": 100}
+_RATES = {
+    "LookupEvents": 2,
+    "DescribeAlarms": 9,
+    "GetMetricData": 25,
+    "ListMetrics": 25,
+    "PutItem": 100,
+    "Query": 100,
+}
 _USUAL_RATE = 10
 _RATE_WINDOW = 1.1  # over a second, since calls do not arrive as evenly as they leave
 
@@ -91,6 +98,9 @@ class Aws:
             if not token or token.items() <= parameters.items():
                 return
             parameters |= token
+
+    def account(self) -> str:
+        return str(self.call("sts", "GetCallerIdentity")["Account"])
 
     def command(self, *words: str, region: str | None = None) -> str:
         """An `aws` command line for the same profile and region."""

@@ -11,7 +11,7 @@ from mcp_servers.aws.client import Aws
 from mcp_servers.aws.gaps import listed
 from mcp_servers.aws.onset import firing
 from mcp_servers.aws.periods import choose_window
-from mcp_servers.aws.settings import GB, AwsSettings, scan_dollars
+from mcp_servers.aws.settings import GB, AwsSettings, priced
 from mcp_servers.aws.source import AwsSource
 from mcp_servers.aws.subject import Subject, find_subject
 from mcp_servers.evidence import Alert, SourceError, Window
@@ -45,7 +45,7 @@ def discover(
     aws = connect(settings)
     now = datetime.now(UTC)
     find = partial(find_subject, aws, settings, question, alert, until or now)
-    account, found = start(partial(account_of, aws)), start(find)
+    account, found = start(aws.account), start(find)
     wait([account, found], timeout=PATIENCE)  # type: ignore[arg-type]
     try:
         subject, failed = found.result(timeout=0), False
@@ -73,10 +73,6 @@ def connect(settings: AwsSettings) -> Aws:
     return Aws(settings.profile, settings.region or (arn[3] if arn[0] == "arn" and arn[6:] else None))
 
 
-def account_of(aws: Aws) -> str:
-    return str(aws.call("sts", "GetCallerIdentity")["Account"])
-
-
 def _chosen(subject: Subject) -> Iterator[str]:
     settings = subject.settings
     if subject.alarms:
@@ -87,6 +83,6 @@ def _chosen(subject: Subject) -> Iterator[str]:
     elif not subject.alert:
         yield f"No alarm is firing{' for it' if subject.components or settings.log_groups else ''}."
     related = f"those related to {listed(subject.components)}" if subject.components else "found by name"
-    yield f"Metrics: {listed(settings.metric_namespaces) or related}. Logs: {listed(settings.log_groups) or related}."
-    budget = settings.scan_budget_gb
-    yield f"Logs Insights may scan {budget:g} GB (about ${scan_dollars(budget * GB):.3f})."
+    yield f"Metrics: {listed(settings.metric_namespaces) or related}."
+    yield f"Log groups: {listed(settings.log_groups) or related}."
+    yield f"Logs Insights may scan {priced(settings.scan_budget_gb * GB)}."

@@ -38,8 +38,8 @@ class Gaps:
             self.extend([error.problem])
             return None
 
-    def each(self, work: Callable[[T], U], items: Iterable[T]) -> list[U]:
-        """The results, in order, of the items that did not fail."""
+    def each(self, work: Callable[[T], U | None], items: Iterable[T]) -> list[U]:
+        """The results, in order, of the items that did not fail or give None."""
         pending = [start(partial(work, item)) for item in items]
         return [result for future in pending if (result := self.attempt(future.result)) is not None]
 

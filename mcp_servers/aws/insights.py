@@ -11,7 +11,7 @@ from functools import partial
 from mcp_servers.aws.client import Aws, Json, next_token
 from mcp_servers.aws.gaps import listed
 from mcp_servers.aws.kept import Kept
-from mcp_servers.aws.settings import GB, scan_dollars
+from mcp_servers.aws.settings import GB, priced
 from mcp_servers.evidence import Reason, SourceError, Window
 from mcp_servers.work import checkpoint, progress
 
@@ -52,8 +52,8 @@ class Insights:
             return self._reported - before
 
     def over_budget(self, groups: Sequence[str], needed: float = 0) -> SourceError:
-        size = f" ({_priced(needed)})" if needed else ""
-        detail = f"Scanning {listed(groups)}{size} would pass the budget of {_priced(self._budget)}."
+        size = f" ({priced(needed)})" if needed else ""
+        detail = f"Scanning {listed(groups)}{size} would pass the budget of {priced(self._budget)}."
         return SourceError("budget", detail, "Shorten the window, or raise the aws.scan_budget_gb setting.")
 
     def run(self, groups: Sequence[str], query: str, span: Window) -> list[Row]:
@@ -106,7 +106,7 @@ class Insights:
             if time.monotonic() > deadline:
                 detail = f"The Logs Insights query on {listed(groups)} was stopped after {MAX_SECONDS} s."
                 raise SourceError("timeout", detail, "Shorten the window, or name fewer log groups.")
-            progress(self._total, self._budget, f"scanned {_priced(self._total)} of {self._budget / GB:g} GB")
+            progress(self._total, self._budget, f"scanned {priced(self._total)} of {self._budget / GB:g} GB")
             checkpoint(wait)
             wait = min(wait * 1.5, _SLOWEST_POLL)
 
@@ -145,7 +145,3 @@ def _literal(phrase: str) -> str:
     return "".join(
         c if c.isalnum() else rf"\x{ord(c):02x}" if c.isascii() else "." for c in phrase[:_MAX_PHRASE]
     )
-
-
-def _priced(size: float) -> str:
-    return f"{size / GB:.3g} GB, about ${scan_dollars(size):.3f}"

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 class Kept(Generic[T]):
-    """The latest few answers. One that raised, or is not `whole`, is shared while awaited and then dropped."""
+    """The latest few answers. One that raised or is not `whole` is shared while awaited, then dropped."""
 
     def __init__(self, whole: Callable[[T], bool] = lambda _: True, size: int = 8) -> None:
         self._whole = whole

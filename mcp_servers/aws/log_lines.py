@@ -149,12 +149,12 @@ class LineReader:
 
     def _note_row_limit(self, groups: Sequence[str], rows: list[Row], what: str) -> None:
         if len(rows) >= insights.MAX_ROWS:
-            detail = f"Logs Insights reached its limit of {insights.MAX_ROWS:,} rows of {what} in {listed(groups)}."
+            detail = f"{listed(groups)}: more {what} than the limit of {insights.MAX_ROWS:,} rows."
             self._gaps.add("truncated", detail, "Shorten the window, or name fewer log groups.")
 
 
 def first_line(aws: Aws, groups: Sequence[str], span: Window) -> datetime | None:
-    """When any of these groups first has a line in the span. A failure here shows in the reading that follows."""
+    """When these groups first have a line in the span. The reading that follows reports any failure."""
 
     def first(group: str) -> int | None:
         pages = aws.pages("logs", "FilterLogEvents", logGroupName=group, limit=1, **milliseconds(span))

@@ -48,6 +48,20 @@ class Runbooks:
         gaps.extend(chain(*(answer.problems for answer in answers)))
         return gaps.fetched(chain(*(answer.artifacts for answer in answers)))
 
+    def probes(self) -> dict[str, Callable[[], str]]:
+        """For `doctor`: each store, and a try of it."""
+
+        def count(ask: Callable[[], Fetched]) -> str:
+            return f"{len(ask().artifacts):,} runbooks"
+
+        asks = {
+            f"Knowledge base {kb}": partial(self._retrieve, kb, "outage")
+            for kb in self._settings.knowledge_bases
+        }
+        if table := self._settings.runbook_table:
+            asks["Runbook table"] = partial(self._scan, table)
+        return {name: partial(count, ask) for name, ask in asks.items()}
+
     def _scan(self, table: str) -> Fetched:
         try:
             pages = list(islice(self._aws.pages("dynamodb", "Scan", TableName=table), MAX_TABLE_PAGES))
@@ -56,7 +70,8 @@ class Runbooks:
             raise SourceError(
                 problem.reason, f"Runbook table {table}: {problem.detail}", problem.fix
             ) from error
-        gaps, artifacts = Gaps(), []
+        gaps = Gaps()
+        artifacts: list[Artifact] = []
         if next_token(pages[-1]):
             gaps.add(
                 "truncated",

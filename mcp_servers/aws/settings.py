@@ -29,3 +29,7 @@ class AwsSettings:
 def scan_dollars(bytes_scanned: float) -> float:
     """What Logs Insights charges, at its us-east-1 list price."""
     return bytes_scanned / GB * _DOLLARS_PER_GB
+
+
+def priced(bytes_scanned: float) -> str:
+    return f"{bytes_scanned / GB:.3g} GB, about ${scan_dollars(bytes_scanned):.3f}"

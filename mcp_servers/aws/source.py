@@ -17,6 +17,7 @@ from mcp_servers.aws.log_groups import GroupListing, list_groups, named_groups, 
 from mcp_servers.aws.logs import Logs, fetch_logs, search_logs
 from mcp_servers.aws.metric import Metric
 from mcp_servers.aws.metrics import MetricTables
+from mcp_servers.aws.probes import Probes
 from mcp_servers.aws.related import Listing, balancer_calls, list_metrics, related_metrics
 from mcp_servers.aws.runbooks import Runbooks
 from mcp_servers.aws.subject import Subject
@@ -68,6 +69,12 @@ class AwsSource:
         if not self._subject.settings.log_groups:
             start(self._region)
 
+    def probes(self) -> dict[str, Callable[[], str]]:
+        """For `doctor`: each thing that an investigation reads, and a cheap try of it."""
+        metrics = partial(self._related, self._subject, self._window)
+        groups = partial(self._groups, self._subject, self._window)
+        return Probes(self._aws, self._window, metrics, groups).by_name() | self._runbooks.probes()
+
     def _current_subject(self, gaps: Gaps) -> Subject:
         if self._find_again:
             try:
@@ -111,9 +118,7 @@ class AwsSource:
             return gaps.fetched(())
         return gaps.fetched(MetricTables(self._aws, subject, metrics, window, gaps).fetch())
 
-    def _read_logs(self, window: Window) -> Logs:
-        gaps = Gaps()
-        subject = self._current_subject(gaps)
+    def _groups(self, subject: Subject, window: Window, gaps: Gaps) -> dict[str, str]:
         groups: dict[str, str] = {}
         if subject.settings.log_groups:
             groups = named_groups(self._aws, subject, gaps)
@@ -123,6 +128,12 @@ class AwsSource:
             components = [*subject.components, *sorted(linked), *(m.component for m in metrics if m.owner)]
             groups = related_groups(self._aws, subject, region, list(dict.fromkeys(components)), gaps)
         groups.pop(subject.settings.change_log_group or "", None)
+        return groups
+
+    def _read_logs(self, window: Window) -> Logs:
+        gaps = Gaps()
+        subject = self._current_subject(gaps)
+        groups = self._groups(subject, window, gaps)
         return fetch_logs(self._aws, self._queries, subject, groups, window, gaps)
 
     def _changes(self, window: Window) -> Fetched:

@@ -66,7 +66,9 @@ def find_subject(
     tags = start(lambda: _tags(aws, alarms[0]))
     members = leaves(aws, alarms[0])
     breach = find_breach(aws, members[0], end)
-    found = replace(members[0].alert(), title=alarms[0].alert().title, started_at=breach.began)
+    found = replace(
+        members[0].alert(), title=alarms[0].alert().title, started_at=breach.began, breaching=breach.ongoing
+    )
     if alert:  # a page about an earlier breach keeps its own time
         times = [time for time in (alert.started_at, found.started_at) if time]
         found = replace(found, title=alert.title, started_at=min(times, default=None))

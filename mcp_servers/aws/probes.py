@@ -1,0 +1,77 @@
+"""The cheapest call that shows whether each AWS source can be read. Each says what it saw, or raises."""
+
+from collections.abc import Callable, Sized
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from typing import TypeVar
+
+from mcp_servers.aws.client import Aws
+from mcp_servers.aws.gaps import Gaps, listed
+from mcp_servers.aws.graph import service_calls
+from mcp_servers.aws.insights import Insights, lines_query
+from mcp_servers.aws.log_lines import milliseconds
+from mcp_servers.aws.metric import Metric
+from mcp_servers.aws.onset import firing
+from mcp_servers.aws.points import read_points
+from mcp_servers.evidence import SourceError, Window
+
+T = TypeVar("T", bound=Sized)
+
+
+@dataclass(frozen=True)
+class Probes:
+    aws: Aws
+    window: Window
+    find_metrics: Callable[[Gaps], list[Metric]]
+    find_groups: Callable[[Gaps], dict[str, str]]
+
+    def by_name(self) -> dict[str, Callable[[], str]]:
+        return {
+            "AWS sign-in": self._identity,
+            "CloudWatch alarms": lambda: f"{len(firing(self.aws)):,} firing",
+            "CloudWatch metrics": self._metrics,
+            "CloudWatch Logs": self._logs,
+            "Logs Insights": self._insights,
+            "CloudTrail": self._trail,
+            "X-Ray": lambda: f"{len(service_calls(self.aws, self.window)):,} calls between services",
+        }
+
+    @property
+    def _last_second(self) -> Window:
+        return Window(start=self.window.end - timedelta(seconds=1), end=self.window.end)
+
+    def _identity(self) -> str:
+        return f"{self.aws.call('sts', 'GetCallerIdentity')['Arn']} in {self.aws.region or 'no region'}"
+
+    def _metrics(self) -> str:
+        metrics = _found(self.find_metrics)
+        if not metrics:
+            raise SourceError("no_data", f"Found no metrics in {self.aws.region}.", "Check --region.")
+        plain = min(metrics, key=lambda metric: metric.is_percentile)
+        read_points(self.aws, [plain.query("probe", 300)], self.window)
+        return f"{len(metrics):,} series of {listed(list(dict.fromkeys(m.component for m in metrics)))}"
+
+    def _logs(self) -> str:
+        groups = list(_found(self.find_groups))
+        read = partial(self.aws.call, "logs", "FilterLogEvents", limit=1, **milliseconds(self._last_second))
+        _found(lambda gaps: gaps.each(lambda group: read(logGroupName=group), groups[:10]))
+        return listed(groups, shown=10)
+
+    def _insights(self) -> str:
+        groups = list(_found(self.find_groups))
+        Insights(self.aws, budget_gb=1).run(groups[:1], lines_query(), self._last_second)
+        return "a query over one second ran"
+
+    def _trail(self) -> str:
+        self.aws.call("cloudtrail", "LookupEvents", MaxResults=1)
+        return "events can be looked up"
+
+
+def _found(find: Callable[[Gaps], T]) -> T:
+    gaps = Gaps()
+    found = find(gaps)
+    for problem in gaps.problems:
+        if problem.reason != "not_configured":
+            raise SourceError(problem.reason, problem.detail, problem.fix)
+    return found

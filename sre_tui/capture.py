@@ -1,0 +1,132 @@
+"""Writes what the sources hand over as an evidence folder: masked, private, and never over another file."""
+
+import io
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from dataclasses import asdict, dataclass
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any, get_args
+
+from agents.request import Request
+from mcp_servers.evidence import InputError, Problem, SourceError
+from mcp_servers.logs.names import file_component
+from mcp_servers.masking import mask
+from mcp_servers.sources import Artifact, Fetched, Kind, Scope, Sources
+from mcp_servers.times import iso
+from mcp_servers.work import start
+
+_BLOCK_BYTES = 2**16
+
+
+@dataclass(frozen=True)
+class Saved:
+    files: int
+    gaps: list[tuple[Kind, Problem]]
+    bytes_scanned: int
+
+
+def require_empty(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} already holds something. Name a new or empty folder.")
+
+
+def save_evidence(sources: Sources, request: Request, folder: Path) -> Saved:
+    """Live sources give the request's window, and files are copied whole. What failed goes in gaps.json."""
+    require_empty(folder)
+    if not sources.sources:
+        raise InputError("Name some evidence: --aws, --prometheus URL, --kube, --from PATH or --env NAME.")
+    topic = f"{request.alert.title if request.alert else ''} {request.question}".strip()
+    window, search = Scope(request.since, request.until), Scope(text=topic)
+    pending: dict[Kind, Future[Fetched]] = {
+        kind: start(partial(sources.fetch, kind, search if kind == "runbooks" else window))
+        for kind in get_args(Kind)
+    }
+    fetched = {kind: future.result() for kind, future in pending.items()}
+    problems: list[tuple[Kind, Problem]] = [("logs", problem) for problem in request.problems]
+    problems += [(kind, problem) for kind, answer in fetched.items() for problem in answer.problems]
+    gaps = [(kind, problem) for kind, problem in problems if problem.reason != "not_configured"]
+    artifacts = [artifact for answer in fetched.values() for artifact in answer.artifacts]
+    if not artifacts:
+        why = gaps[0][1] if gaps else Problem(reason="no_data", detail="The sources are empty.", fix="")
+        raise SourceError(why.reason, f"Nothing was saved. {why.detail}", why.fix)
+
+    folder.mkdir(parents=True, exist_ok=True)
+    folder.chmod(0o700)
+    written = 0
+    for artifact in artifacts:
+        path = _free_path(folder, artifact)
+        try:
+            _write(path, _masked(artifact))
+            written += 1
+        except _Unreadable as error:
+            gaps.append((artifact.kind, error.problem))
+    if alert := request.alert:
+        times = {"started_at": alert.started_at, "collected_at": alert.collected_at or request.until}
+        fields = asdict(alert) | {name: time and iso(time) for name, time in times.items()}
+        _write_json(
+            folder / "alert.json", {k: v for k, v in fields.items() if v is not None and v is not False}
+        )
+    if gaps:
+        _write_json(folder / "gaps.json", [{"kind": kind, **asdict(problem)} for kind, problem in gaps])
+    return Saved(written, gaps, sum(answer.bytes_scanned for answer in fetched.values()))
+
+
+class _Unreadable(SourceError):
+    """Reading failed, which costs one artifact. A failure to write ends the capture."""
+
+
+def _masked(artifact: Artifact) -> Iterator[str]:
+    try:
+        if artifact.kind == "logs":
+            yield from map(mask, _blocks(artifact))
+        else:
+            document = artifact.text().replace("\r\n", "\n")
+            if artifact.kind == "kubernetes" and '"Secret' in document:
+                document = json.dumps(json.loads(document, object_hook=_without_secret_values), indent=1)
+            yield mask(document)
+    except Exception as error:
+        raise _Unreadable(**asdict(artifact.problem(error))) from error
+
+
+def _blocks(artifact: Artifact) -> Iterator[str]:
+    with io.TextIOWrapper(artifact.open(), "utf-8-sig", "replace") as text:
+        while block := "".join(text.readlines(_BLOCK_BYTES)):
+            if block.rfind("-----BEGIN") > block.rfind("-----END"):  # a private key is masked only whole
+                block += "".join(text.readlines(_BLOCK_BYTES))
+            yield block
+
+
+def _without_secret_values(item: dict[str, Any]) -> dict[str, Any]:
+    if item.get("kind") == "SecretList":  # its items do not say what they are
+        return item | {"items": [_without_secret_values(each | {"kind": "Secret"}) for each in item["items"]]}
+    if item.get("kind") != "Secret" or "metadata" not in item:
+        return item
+    names = {key: value for key, value in item["metadata"].items() if key != "annotations"}
+    return {key: item[key] for key in ("apiVersion", "kind", "type") if key in item} | {"metadata": names}
+
+
+def _free_path(root: Path, artifact: Artifact) -> Path:
+    name = artifact.name.removesuffix(".gz")
+    if artifact.kind == "logs" and not name.startswith(component := file_component(artifact)):
+        name = f"{component}.{name}"  # its folder said whose it is
+    safe = Path(re.sub(r"[^\w.@ -]", "_", mask(name)).lstrip(".")[-150:] or artifact.kind)
+    if artifact.kind == "topology":
+        safe = Path("topology.csv")
+    folder = root / ("baseline" * artifact.baseline) / ("" if artifact.kind == "topology" else artifact.kind)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    paths = (folder / (f"{safe.stem}.{n}{safe.suffix}" if n > 1 else safe) for n in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def _write(path: Path, blocks: Iterable[str]) -> None:
+    with open(path, "x", encoding="utf-8", errors="replace", opener=partial(os.open, mode=0o600)) as file:
+        file.writelines(blocks)
+
+
+def _write_json(path: Path, value: object) -> None:
+    _write(path, [mask(json.dumps(value, indent=1, ensure_ascii=False)), "\n"])

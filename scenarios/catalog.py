@@ -1,9 +1,11 @@
 """The scenarios by name: the bundled ones, generated on first use, and those that the user saved."""
 
 import hashlib
+import json
+import re
 import shutil
 import tempfile
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from platformdirs import user_cache_path, user_data_path
@@ -38,8 +40,7 @@ def bundled() -> dict[str, Label]:
 
 def labels() -> dict[str, Label]:
     """Every scenario's title and expected answer, without generating anything."""
-    saved = labels_beside(saved_folder())
-    return bundled() | (read_labels(saved) if saved.exists() else {})
+    return bundled() | {name: label for name, label in _saved().items() if (saved_folder() / name).is_dir()}
 
 
 def names() -> list[str]:
@@ -52,6 +53,29 @@ def load(name: str) -> Scenario:
         raise InputError(f"No scenario is named {name!r}. There are: {', '.join(known)}.")
     folder = _generated(name) if name in bundled() else saved_folder() / name
     return Scenario(name=name, title=known[name].title, folder=folder, faults=known[name].faults)
+
+
+def free_folder(name: str) -> Path:
+    """Where to put the evidence of a new scenario."""
+    if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", name):
+        raise InputError("A scenario's name is up to 64 letters, digits, dashes and underscores.")
+    if name in bundled() or (saved_folder() / name).exists():
+        raise InputError(f"There is already a scenario named {name}.")
+    return saved_folder() / name
+
+
+def add(name: str, label: Label) -> None:
+    """The file is the user's to edit, so it is replaced whole, and what else it holds is kept."""
+    path = labels_beside(saved_folder())
+    entries = json.loads(path.read_bytes()) if _saved() else {}
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
+        json.dump(entries | {name: asdict(label)}, draft, indent=2)
+    Path(draft.name).replace(path)
+
+
+def _saved() -> dict[str, Label]:
+    path = labels_beside(saved_folder())
+    return read_labels(path) if path.exists() else {}
 
 
 def _generated(name: str) -> Path:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import shutil
 import sys
 from contextlib import suppress
 
@@ -10,7 +11,7 @@ from agents.session import Session
 from agents.state import State
 from agents.wire import encode_event
 from mcp_servers.times import clock, iso
-from sre_tui.formats import inert, render
+from sre_tui.formats import as_text, inert, render
 
 
 def run_headless(session: Session, form: str, *, past: int = 0, watching: bool = False) -> State:
@@ -43,6 +44,10 @@ def run_headless(session: Session, form: str, *, past: int = 0, watching: bool =
     return state
 
 
+def terminal_width() -> int | None:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+
+
 def print_event(event: Event) -> None:
     sys.stdout.buffer.write(encode_event(event) + b"\n")
     sys.stdout.buffer.flush()
@@ -51,7 +56,7 @@ def print_event(event: Event) -> None:
 def print_report(state: State, form: str) -> bool:
     """Return whether there is one."""
     if state.diagnosis and form != "events":
-        print(render(state, form), flush=True)
+        print(as_text.render(state, terminal_width()) if form == "text" else render(state, form), flush=True)
     return state.diagnosis is not None
 
 

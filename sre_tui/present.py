@@ -147,9 +147,10 @@ def _local_paths(plan: Plan) -> tuple[Path, ...]:
 def leave_summary(state: State) -> None:
     """The screen is gone when the app ends, so the answer goes to the scrollback."""
     from sre_tui.formats.as_text import summary
+    from sre_tui.headless import terminal_width
 
     if state.diagnosis:
-        print(summary(state), end="\n\n", flush=True)
+        print(summary(state, terminal_width()), end="\n\n", flush=True)
     _offer_resume(state)
 
 

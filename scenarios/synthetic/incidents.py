@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from scenarios.synthetic.model import ApiCall, Chatter, Deploy, Failure, Gauge, Incident
+from scenarios.synthetic.model import ApiCall, Chatter, Deploy, Failure, Gauge, Incident, MemoryCut
 from scenarios.synthetic.shop import DATABASE_HOST, PUBLISHER
 
 
@@ -283,6 +283,20 @@ _EXPIRED_CERTIFICATE = Incident(
     deploys=(Deploy(720, "recommendations", "flag seasonal-ranking on for 100%", who="growth-team"),),
 )
 
+_REFUSED = "request to http://catalog:8080 failed, reason: connect ECONNREFUSED"
+
+_OUT_OF_MEMORY = Incident(
+    start=datetime.fromisoformat("2026-02-16T12:15Z"),
+    alert=_alert("storefront 5xx above 5%", "storefront/error_percent"),
+    alerted=1140,
+    failures=(
+        Failure(component="storefront", calling="catalog", start=1015, share=0.85, millis=3, text=_REFUSED),
+    ),
+    chatter=(Chatter("catalog", "info", "started, loading the search index", every=120, start=940),),
+    deploys=(Deploy(975, "cart", "deploy v5.1.0 (was v5.0.7): remember gift wrapping"),),
+    memory_cut=MemoryCut(930, "catalog", "192Mi"),
+)
+
 _FALSE_ALARM = Incident(
     start=datetime.fromisoformat("2026-11-10T05:00Z"),
     alert=_alert("gateway p99 latency above 560 ms for 1 minute", "gateway/latency_p99_ms"),
@@ -302,5 +316,6 @@ INCIDENTS = {
     "leaked-key": _LEAKED_KEY,
     "metrics-denied": _METRICS_DENIED,
     "expired-certificate": _EXPIRED_CERTIFICATE,
+    "out-of-memory": _OUT_OF_MEMORY,
     "false-alarm": _FALSE_ALARM,
 }

@@ -81,6 +81,15 @@ class ApiCall:
     denied: bool = False
 
 
+@dataclass(frozen=True)
+class MemoryCut:
+    """A rollout that gives a workload less memory than it needs."""
+
+    at: float
+    component: str
+    limit: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Incident:
     start: datetime
@@ -93,6 +102,8 @@ class Incident:
     """Metrics that move at this time every day."""
     deploys: tuple[Deploy, ...] = ()
     api_calls: tuple[ApiCall, ...] = ()
+    memory_cut: MemoryCut | None = None
+    """With one, the folder holds the cluster's objects."""
     traced: bool = False
     baseline: bool = False
     """Whether the same half hour of the day before was kept."""

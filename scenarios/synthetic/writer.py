@@ -11,7 +11,7 @@ from random import Random
 from typing import Any
 
 from mcp_servers.times import iso
-from scenarios.synthetic import metrics, shop
+from scenarios.synthetic import cluster, metrics, shop
 from scenarios.synthetic.incidents import INCIDENTS
 from scenarios.synthetic.model import WINDOW, ApiCall, Call, Incident
 from scenarios.synthetic.traffic import Traffic
@@ -58,6 +58,8 @@ def _files(incident: Incident, start: datetime, random: Random) -> dict[str, str
             for d in incident.deploys
         ),
     }
+    if incident.memory_cut:
+        files |= cluster.files(incident.memory_cut, stamp, random)
     if incident.baseline:
         calm = replace(incident, failures=(), chatter=(), gauges=(), deploys=())
         day_before = _telemetry(calm, start - timedelta(days=1), random)

@@ -11,7 +11,9 @@ from functools import partial
 from agents.events import Diagnosed, Event
 from agents.report import Cause
 from agents.session import settle
+from agents.settings import NO_MODEL
 from agents.state import State, Usage
+from mcp_servers.evidence import InputError
 from mcp_servers.masking import mask
 from scenarios.scoring import Case
 from scenarios.zscore import largest_z_score
@@ -57,7 +59,10 @@ def run_trial(case: Case, engine: EngineFlags, evaluators: Sequence[str] = ()) -
     if engine.runtime:
         plan = Plan(scenario=case.name, engine=engine)
     else:
-        plan = Plan(sources=SourceFlags(paths=[case.folder]), engine=engine)
+        # A model in the settings is not used unasked: hundreds of cases would cost real money.
+        plan = Plan(
+            sources=SourceFlags(paths=[case.folder]), engine=EngineFlags(model=engine.model or NO_MODEL)
+        )
     try:
         state = asyncio.run(settle(open_session(plan, faults=case.label.faults), note_sweep))
         trial.usage, trial.unverified = state.usage, len(state.unverified)
@@ -69,6 +74,8 @@ def run_trial(case: Case, engine: EngineFlags, evaluators: Sequence[str] = ()) -
             )
         for evaluator in evaluators:
             trial.judged[evaluator] = _judge(state, case, evaluator, engine.runtime or "")
+    except InputError:
+        raise
     except Exception as error:  # one bad case is a miss, not the end of the run
         trial.error = mask(str(error)) or type(error).__name__
     return trial

@@ -1,31 +1,39 @@
-"""The report for a terminal's scrollback. Lines are not wrapped, so that they can be searched and copied."""
+"""The report for a terminal's scrollback."""
+
+import textwrap
 
 from agents.state import State
 from sre_tui.formats import outline
 from sre_tui.formats.outline import Section
 
 
-def render(state: State) -> str:
-    return _document(state, outline.full_report(state))
+def render(state: State, width: int | None = None) -> str:
+    """With `width`, prose is wrapped. Excerpts and commands never are, so that they can be copied."""
+    return _document(state, outline.full_report(state), width)
 
 
-def summary(state: State) -> str:
+def summary(state: State, width: int | None = None) -> str:
     """The answer alone."""
-    return _document(state, outline.answer(state))
+    return _document(state, outline.answer(state), width)
 
 
-def _document(state: State, sections: list[Section]) -> str:
+def _document(state: State, sections: list[Section], width: int | None) -> str:
     head = f"{outline.headline(state)}: {' '.join(state.title.split())}\n{outline.setting(state)}"
-    return "\n\n".join([head, *(_section(section) for section in sections if section.items)])
+    return "\n\n".join([head, *(_section(section, width) for section in sections if section.items)])
 
 
-def _section(section: Section) -> str:
+def _section(section: Section, width: int | None) -> str:
     lines = [section.title] if section.title else []
     indent = "  " if section.title else ""
     for number, item in enumerate(section.items, 1):
         marker = f"{number}. " if section.numbered else ""
         label = f"{item.label}  " if item.label else ""
-        lines.append(f"{indent}{marker}{label}{item.cited_text}".rstrip())
+        prose = f"{indent}{marker}{label}{item.cited_text}".rstrip()
+        lines.append(_wrapped(prose, width, f"{indent}   ") if width else prose)
         lines += [f"{indent}    | {line}" for line in item.quote.splitlines()]
         lines += [f"{indent}    $ " + f"\n{indent}      ".join(c.splitlines()) for c in item.commands]
     return "\n".join(lines)
+
+
+def _wrapped(prose: str, width: int, hang: str) -> str:
+    return textwrap.fill(prose, width, subsequent_indent=hang, break_long_words=False, break_on_hyphens=False)

@@ -1,3 +1,8 @@
+import shutil
+
+from scenarios import catalog
+
+
 def hints(cli, evidence):
     report = cli("investigate", "--from", evidence.folder, "--format", "json").json
     return [notice["text"] for notice in report["notices"] if notice["topic"] == "seen_before"], report
@@ -36,3 +41,21 @@ def test_of_the_scenarios_only_the_confirmed_one_is_recognised(cli, tmp_path):
     assert cli("replay", "pool-exhausted", "--script", script).code == 0
     assert "stop the export" in cli("replay", "pool-exhausted").out
     assert "stop the export" not in cli("replay", "security-group").out
+
+
+def test_a_confirmed_investigation_becomes_a_scenario(cli, incident):
+    secret = "".join(("hunter", "2", "Xy9q"))
+    incident.run_for(1, errors=20, text=f"login with password={secret} failed")
+    cli("investigate", "--from", incident.folder)
+    assert "sre-tui confirm" in cli("make-scenario", "last", "full-disk").err
+    cli("confirm", "last", "billing")
+    assert cli("make-scenario", "last", "full-disk").code == 0
+    shutil.rmtree(incident.folder)
+
+    assert secret not in (catalog.load("full-disk").folder / "logs/billing.log").read_text()
+    assert cli("eval", "--set", "saved", "--format", "json").json["total"]["top1"] == 1
+    for taken_or_unsafe in ("full-disk", "stripe-outage", "../up"):
+        assert cli("make-scenario", "last", taken_or_unsafe).code == 2
+    assert cli("make-scenario", "last", "too-late").code == 1
+    assert [path.name for path in catalog.saved_folder().iterdir()] == ["full-disk"]
+    assert cli("replay", "full-disk", "--format", "json").json["causes"][0]["component"] == "billing"

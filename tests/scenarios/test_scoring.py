@@ -21,7 +21,7 @@ def causes(*components, summary="", confidence="high"):
 
 def write_case(folder, jumping):
     (folder / "metrics").mkdir(parents=True)
-    rows = ["time,a/cpu,b/cpu"]
+    rows = ["time,a/errors,b/errors"]
     for minute in range(30):
         values = [20 + minute % 3 + 70 * (name == jumping and minute >= 22) for name in "ab"]
         rows.append(f"2026-01-01T00:{minute:02}:00Z,{values[0]},{values[1]}")
@@ -67,18 +67,18 @@ def test_bad_labels_are_refused_by_name(tmp_path, text):
         read_labels(tmp_path / "s.labels.json")
 
 
-@pytest.mark.parametrize("folder", [".", "cpu"])
+@pytest.mark.parametrize("folder", [".", "jumps"])
 def test_the_command_scores_a_folder_of_sets_or_one_set(tmp_path, folder):
-    write_case(tmp_path / "cpu/right", "a")
-    write_case(tmp_path / "cpu/wrong", "b")
-    labels = {name: {"component": "a", "mechanism": "cpu"} for name in ("right", "wrong", "absent")}
-    (tmp_path / "cpu.labels.json").write_text(json.dumps(labels))
+    write_case(tmp_path / "jumps/right", "a")
+    write_case(tmp_path / "jumps/wrong", "b")
+    labels = {name: {"component": "a", "mechanism": "errors"} for name in ("right", "wrong", "absent")}
+    (tmp_path / "jumps.labels.json").write_text(json.dumps(labels))
     arguments = ["eval", str(tmp_path / folder)]
 
     run = CliRunner().invoke(create_app(), [*arguments, "--format", "json"])
-    scores = json.loads(run.stdout)["sets"]["cpu"]
+    scores = json.loads(run.stdout)["sets"]["jumps"]
     assert (scores["cases"], scores["top1"], scores["explained"]) == (2, 0.5, 0.5)
     assert scores["z_score"] == {"top1": 0.5, "cases": 2}
     assert "left out 1" in run.stderr
-    assert "cpu/wrong: expected a" in CliRunner().invoke(create_app(), [*arguments, "--misses"]).stdout
+    assert "jumps/wrong: expected a" in CliRunner().invoke(create_app(), [*arguments, "--misses"]).stdout
     assert store.journals() == []

@@ -1,0 +1,1 @@
+"""The CDK app that deploys sre-tui to Amazon Bedrock AgentCore. It runs in an environment of its own."""

@@ -1,12 +1,10 @@
 """The runbooks server as a Lambda target of an AgentCore Gateway: the same tools, masking and bounds."""
 
-import inspect
 from typing import Any
 
-from pydantic import TypeAdapter, validate_call
+from pydantic import validate_call
 
 from mcp_servers.serving import RESULT, load_tools, run_tool
-from mcp_servers.sources import Sources
 from sre_tui.launch import open_evidence
 from sre_tui.plan import Plan
 
@@ -22,21 +20,3 @@ def handler(event: dict[str, Any], context: Any) -> Any:
     if name not in tools:
         raise ValueError(f"No tool is named {name!r}. There are: {', '.join(tools)}.")
     return RESULT.dump_python(run_tool(validate_call(tools[name]), event), mode="json", exclude_none=True)
-
-
-def tool_schemas() -> list[dict[str, Any]]:
-    """The tools as a Gateway wants them described."""
-    return [_describe(tool) for tool in load_tools(_SERVER, Sources([]))]
-
-
-def _describe(tool: Any) -> dict[str, Any]:
-    schema = _plain(TypeAdapter(tool).json_schema())
-    return {"name": tool.__name__, "description": inspect.getdoc(tool), "inputSchema": schema}
-
-
-def _plain(schema: dict[str, Any]) -> dict[str, Any]:
-    """A Gateway takes only these keywords: no default, enum or anyOf."""
-    plain: dict[str, Any] = {key: schema[key] for key in ("type", "required", "description") if key in schema}
-    if "properties" in schema:
-        plain["properties"] = {name: _plain(part) for name, part in schema["properties"].items()}
-    return plain

@@ -39,7 +39,7 @@ class Address:
 
 def environment(cluster: Cluster, namespace: str, container: Field) -> dict[str, tuple[str, Field]]:
     """Each variable's value and the place that sets it, as far as the collected ConfigMaps tell."""
-    values = {}
+    values: dict[str, tuple[str, Field]] = {}
     for source in container["envFrom"]:
         if config := cluster.get("ConfigMap", namespace, source["configMapRef.name"].text):
             values |= {f"{source['prefix']}{key}": (v.text, v) for key, v in config["data"].entries()}

@@ -1,5 +1,6 @@
 """How the rules state what they found, and how strongly."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -23,6 +24,9 @@ RECENT = timedelta(minutes=30)
 """How far back an incident reaches when nobody said when it began."""
 ONGOING = timedelta(minutes=6)
 """The kubelet's longest back-off is five minutes, so whatever still fails has failed within this."""
+
+_OPENING = re.compile(r"^(?:Pod is Pending[a-z ]*: (?:its )?|The (?:container \S+ (?:is in )?)?|Its |Is )")
+"""Words that a summary needs to be a sentence, and that a narrow pane has no room for."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,7 @@ def finding(
         kind=kind,
         role=role,
         summary=summary.rstrip(".") + ".",
+        brief=_OPENING.sub("", summary).rstrip("."),
         strength=strength,
         source=origin.artifact.source,
         excerpt=proof.quote(),

@@ -54,7 +54,7 @@ def missing_services(snapshot: Snapshot) -> Iterator[Finding]:
                 signal="saturation",
             )
         elif calls and unexposed:
-            summary = f"Has no Service, so the DNS name {calls[0].host} that {listed(callers)} calls does not resolve"
+            summary = f"Has no Service, so its DNS name does not resolve for {listed(callers)}"
             yield fault("missing_service", summary, calls[0].proof, LIKELY, component=name, affects=callers)
 
 
@@ -98,7 +98,7 @@ def wrong_store_ports(snapshot: Snapshot) -> Iterator[Finding]:
                 ]
                 ports = [offered for service in services for offered in _ports(service)]
                 if ports and port not in ports:
-                    summary = f"Its env {variable} is {port}, but the {store[1].lower()} Services use port {listed(ports)}"
+                    summary = f"Its env {variable} is {port}, but that Service's port is {listed(ports)}"
                     yield fault("wrong_address", summary, proof, LIKELY, component=workload.name)
 
 

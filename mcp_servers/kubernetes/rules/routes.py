@@ -98,7 +98,8 @@ def _wrong_port(snapshot: Snapshot, route: Route, backend: Resource) -> Iterator
 
 
 def _sentence(route: Route, where: str) -> str:
-    return f"The gateway route {route.path or route.name or '/'} in {route.proof.origin.title} sends requests {where}"
+    label = route.path or route.name or "/"
+    return f"The gateway route {label} in {route.proof.origin.title} sends requests {where}"
 
 
 def _fault(snapshot: Snapshot, route: Route, meant: Resource, where: str) -> Finding:

@@ -1,0 +1,117 @@
+"""Reads the current and previous logs of suspects first, then of those around them."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from mcp_servers.aws.gaps import Gaps
+from mcp_servers.evidence import SourceError, Window
+from mcp_servers.kubectl.command import Kubectl, is_name
+from mcp_servers.kubernetes.cluster import Cluster
+from mcp_servers.kubernetes.diagnosis import diagnose, take_snapshot
+from mcp_servers.kubernetes.findings import RECENT, counted, listed
+from mcp_servers.kubernetes.workloads import Container, Workload, containers, is_ready
+from mcp_servers.sources import Artifact, Fetched
+from mcp_servers.times import iso, parse_time
+
+MAX_LINES = 20_000
+_PODS_OF_A_SUSPECT = 3
+
+
+@dataclass(frozen=True)
+class _Log:
+    workload: str
+    container: Container
+    previous: bool
+
+
+def fetch_logs(kubectl: Kubectl, cluster: Cluster, namespace: str, window: Window, most: int) -> Fetched:
+    suspects, others = _by_suspicion(cluster, namespace, window)
+    chosen, left_out = [*suspects, *others][:most], [*suspects, *others][most:]
+    logs = [log for workload in chosen for log in _logs_of(workload, workload in suspects, window.start)]
+    gaps, cut = Gaps(), set()
+
+    def read(log: _Log) -> Artifact | None:
+        artifact = _read(kubectl, log, window.start - RECENT)  # what comes before the window is the baseline
+        if artifact and _starts_late(artifact.read(), window.start):
+            cut.add(log.workload)
+        return artifact
+
+    # The first goes alone, so that a missing permission is reported once.
+    try:
+        artifacts = [artifact for log in logs[:1] if (artifact := read(log))]
+    except SourceError as error:
+        if error.problem.reason == "denied":
+            raise
+        artifacts = []
+        gaps.extend([error.problem])
+    artifacts += gaps.each(read, logs[1:])
+    if cut:
+        detail = f"Only the last {MAX_LINES:,} lines of {listed(sorted(cut))} were read."
+        gaps.add("truncated", detail, "Shorten the window with --since.")
+    if left_out:
+        names = listed(workload.name for workload in left_out)
+        detail = f"The logs of {counted(len(left_out), 'less suspect workload')} were not read: {names}."
+        gaps.add("truncated", detail, "Raise kube.log_workloads in the settings.")
+    if not artifacts and not gaps.problems:
+        gaps.add("no_data", f"No pod has logged since {iso(window.start - RECENT)}.", "Check --since.")
+    return gaps.fetched(artifacts)
+
+
+def _by_suspicion(cluster: Cluster, namespace: str, window: Window) -> tuple[list[Workload], list[Workload]]:
+    """Workloads with findings, best first; then the rest of the namespace, their neighbours first."""
+    snapshot = take_snapshot(cluster, window.start, window.end, None)
+    findings = [found for found in diagnose(snapshot, window.end, dated=True) if found.role != "context"]
+    places = {found.component: place for place, found in reversed(list(enumerate(findings)))}
+    calls = [(a.caller.name, cluster.served_by(a.service)) for a in snapshot.addresses if a.service]
+    near = {name for call in calls if places.keys() & call for name in call}
+    running = [workload for workload in cluster.workloads if workload.pods]
+    suspects = sorted((w for w in running if w.name in places), key=lambda workload: places[workload.name])
+    others = [w for w in running if w.name not in places and w.namespace == namespace and w.live_pods]
+    return suspects, sorted(others, key=lambda workload: workload.name not in near)
+
+
+def _logs_of(workload: Workload, suspect: bool, since: datetime) -> Iterator[_Log]:
+    pods = [pod for pod in workload.pods if pod["status.phase"].text != "Succeeded"]
+    pods.sort(key=lambda pod: (is_ready(pod), -sum(container.restarts for container in containers(pod))))
+    for pod in pods[: _PODS_OF_A_SUSPECT if suspect else 1]:
+        for container in containers(pod):
+            done = container.init and container.ready and not container.running
+            if done or not all(map(is_name, (pod.name, pod.namespace, container.name))):
+                continue
+            if container.running or container.status["state.terminated"]:
+                yield _Log(workload.name, container, previous=False)
+            ended = container.status["lastState.terminated.finishedAt"].time
+            if container.restarts and not (container.ready and ended and ended < since):
+                yield _Log(workload.name, container, previous=True)
+
+
+def _read(kubectl: Kubectl, log: _Log, since: datetime) -> Artifact | None:
+    pod, container = log.container.pod, log.container.name
+    which = (pod.name, "-n", pod.namespace, "-c", container, *["--previous"] * log.previous)
+    arguments = (*which, "--timestamps", f"--since-time={iso(since)}")
+    try:
+        content = kubectl.run("logs", *arguments, f"--tail={MAX_LINES}")
+    except SourceError as error:
+        if error.problem.reason == "no_data":  # the pod or its earlier container has gone since the listing
+            return None
+        raise
+    if not content.strip() or content.startswith(b"unable to retrieve container logs"):
+        return None
+    component = log.workload if is_name(log.workload) else pod.name
+    return Artifact(
+        kind="logs",
+        name=f"{component}.{pod.name}_{container}{'.previous' * log.previous}.log",
+        source=kubectl.command("logs", *which),
+        content=content,
+        rerun=lambda phrase: f"{kubectl.command('logs', *arguments)} | grep -nF -e {shlex.quote(phrase)}",
+    )
+
+
+def _starts_late(content: bytes, start: datetime) -> bool:
+    """Whether the line limit cut into the window, and not only into the baseline."""
+    try:
+        return content.count(b"\n") >= MAX_LINES and parse_time(content[:60].split()[0].decode()) > start
+    except (ValueError, IndexError):
+        return True

@@ -1,0 +1,93 @@
+"""Lists the objects that the rules read. Secrets are never asked for."""
+
+import json
+from dataclasses import dataclass, replace
+
+from mcp_servers.aws.gaps import Gaps
+from mcp_servers.evidence import SourceError
+from mcp_servers.kubectl.command import Kubectl, is_name
+from mcp_servers.kubernetes.objects import read_resources
+from mcp_servers.sources import Artifact, Fetched
+
+_NAMESPACED = (
+    *("events", "deployments", "replicasets", "statefulsets", "daemonsets", "controllerrevisions", "jobs"),
+    *("cronjobs", "services", "endpoints", "ingresses", "networkpolicies", "configmaps", "serviceaccounts"),
+    *("persistentvolumeclaims", "resourcequotas", "horizontalpodautoscalers", "poddisruptionbudgets"),
+)
+_CLUSTER_WIDE = ("nodes", "persistentvolumes", "storageclasses")
+_ADD_ONS = (
+    *("httproutes.gateway.networking.k8s.io", "virtualservices.networking.istio.io"),
+    *("destinationrules.networking.istio.io", "scaledobjects.keda.sh"),
+)
+_DAEMONS = "k8s-app in (kube-dns,kube-proxy,calico-node,cilium,aws-node,flannel)"
+
+
+@dataclass(frozen=True)
+class Listing:
+    name: str
+    kind: str
+    scope: tuple[str, ...] = ()
+
+
+def pod_listing(namespace: str | None) -> Listing:
+    return Listing("pods", "pods", ("-n", namespace) if namespace else ())
+
+
+def fetch_objects(kubectl: Kubectl, namespace: str | None) -> Fetched:
+    # Pods go first and alone, so that a dead cluster or a lapsed login fails once and not thirty times.
+    pods = pod_listing(namespace)
+    first = fetch_listing(kubectl, pods)
+    listings = [Listing(kind.partition(".")[0], kind, pods.scope) for kind in (*_NAMESPACED, *_ADD_ONS)]
+    listings += [Listing(kind, kind) for kind in _CLUSTER_WIDE]
+    listings += [
+        Listing("node-events", "events", ("-n", "default", "--field-selector=involvedObject.kind=Node")),
+        Listing("network-pods", "pods", ("-n", "kube-system", f"--selector={_DAEMONS}")),
+        Listing("control-plane-pods", "pods", ("-n", "kube-system", "--selector=tier=control-plane")),
+    ]
+    gaps, denied = Gaps(), set()
+
+    def attempt(listing: Listing) -> Artifact | None:
+        try:
+            return fetch_listing(kubectl, listing)
+        except SourceError as error:
+            if "forbids" in error.problem.detail:
+                denied.add(listing.name)
+            elif error.problem.reason != "no_data":  # a kind that this cluster does not have
+                raise
+            return None
+
+    artifacts = [first, *gaps.each(attempt, listings)]
+    if denied:
+        detail = f"The cluster forbids listing {', '.join(sorted(denied))}."
+        gaps.add("denied", detail, "Ask for a role that can list them.")
+    running = ("pods.json", "deployments.json", "statefulsets.json", "daemonsets.json", "cronjobs.json")
+    if not any(json.loads(artifact.read())["items"] for artifact in artifacts if artifact.name in running):
+        where = f"Namespace {namespace}" if namespace else "The context's namespace"
+        gaps.add("no_data", f"{where} has no pods or workloads.", "Check --namespace and the context.")
+        return gaps.fetched(())
+    return gaps.fetched(artifacts)
+
+
+def fetch_listing(kubectl: Kubectl, listing: Listing) -> Artifact:
+    """The list without its secrets, since a capture stores it as it is."""
+    field = "involvedObject.name" if listing.kind == "events" else "metadata.name"
+
+    def rerun(name: str) -> str:
+        only = (*listing.scope[:2], f"--field-selector={field}={name}") if is_name(name) else listing.scope
+        return kubectl.command("get", listing.kind, *only, "-o", "json")
+
+    artifact = Artifact(
+        kind="kubernetes",
+        name=f"{listing.name}.json",
+        source=kubectl.command("get", listing.kind, *listing.scope),
+        content=kubectl.run("get", listing.kind, *listing.scope, "-o", "json"),
+        rerun=rerun,
+    )
+    try:
+        items = [resource.value for resource in read_resources(artifact)]
+    except (ValueError, RecursionError) as error:
+        detail = f"{artifact.source} printed something other than a list of objects: {error}."
+        raise SourceError("unreadable", detail, "Check which kubectl is on PATH.") from None
+    return replace(
+        artifact, content=json.dumps({"apiVersion": "v1", "kind": "List", "items": items}).encode()
+    )

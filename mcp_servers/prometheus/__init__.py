@@ -1,0 +1,1 @@
+"""Live metrics from Prometheus, and firing alerts from it or from Alertmanager."""

@@ -35,8 +35,8 @@ def main() -> None:
             if not (silent if pattern == "-" else fitting)[-1]:
                 print(f"  miss: {query} -> {', '.join(found) or 'nothing'}")
         print(
-            f"{path.stem}: in the first three {sum(fitting)}/{len(fitting)} (target 9 of 10), first {sum(first)}; "
-            f"no answer to {sum(silent)}/{len(silent)} unrelated queries; "
+            f"{path.stem}: in the first three {sum(fitting)}/{len(fitting)} (target 9 of 10), "
+            f"first {sum(first)}; no answer to {sum(silent)}/{len(silent)} unrelated queries; "
             f"{(time.perf_counter() - started) / len(rows) * 1000:.0f} ms a search"
         )
 

@@ -21,6 +21,7 @@ _FOOTHOLD = re.compile(
 )
 _SHARING = re.compile(r"Modify(DB|DBCluster)?(Snapshot|Image)Attribute")
 _ADMIN_POLICIES = ("/AdministratorAccess", "/IAMFullAccess")
+_NEW_CREDENTIALS = ("CreateAccessKey", "CreateLoginProfile", "UpdateLoginProfile")
 _WEB_PORTS = ("80", "443")
 
 
@@ -54,6 +55,11 @@ def suspicious_act(call: Call) -> Act | None:
         return Act("opened_to_world", "Lifted the block on public access to {}", 0.55)
     if call.action == "DeactivateMFADevice":
         return Act("mfa_removed", "Removed the MFA device of {}", 0.45)
+    if call.action in _NEW_CREDENTIALS and call.field("requestParameters", "userName") not in (
+        "",
+        call.principal,
+    ):
+        return Act("credentials_created", "Made credentials for another user, {}", 0.3)
     return None
 
 

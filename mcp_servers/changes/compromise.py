@@ -4,7 +4,7 @@ import ipaddress
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import lru_cache
 
 from mcp_servers.changes.acts import gains_foothold, suspicious_act
@@ -20,10 +20,12 @@ BURST = 5
 BURST_PERIOD = timedelta(minutes=10)
 _PROBING_ACTIONS = 4
 """A program that lost a permission repeats a call or two. A stranger tries many."""
+_LONG_BEFORE = timedelta(hours=1)
+_ROAMING_NETWORKS = 4
 _CONTEXT_CALLS = 20
 
 
-def find_signs(history: History, scope: Scope) -> list[Finding]:
+def find_signs(history: History, scope: Scope, onset: datetime | None) -> list[Finding]:
     """The most damning first."""
     names = learn_names(history.baseline + history.calls)
     earlier = [call for call in history.calls if scope.since and call.time < scope.since]
@@ -33,7 +35,7 @@ def find_signs(history: History, scope: Scope) -> list[Finding]:
         checkpoint()
         normal = usual[principal]
         strangers = list(_new_addresses(calls, normal + before[principal], names))
-        own = [*_root_use(calls, normal), *_acts(calls, normal, names), *_denials(calls, normal)]
+        own = [*_root_use(calls, normal), *_acts(calls, normal, names), *_denials(calls, normal, onset)]
         # Each further kind of sign makes an innocent reading of the others less likely.
         kinds = {sign.kind for sign in strangers + own if sign.role == "fault" and sign.strength >= 0.5}
         doubt = 0.6 ** max(len(kinds) - 1, 0)
@@ -63,8 +65,9 @@ def _root_use(calls: list[Call], normal: list[Call]) -> Iterator[Finding]:
     if used:
         no_mfa = any(call.field("additionalEventData", "MFAUsed") == "No" for call in used)
         changed = any(call.writes and call.action != "ConsoleLogin" for call in used)
-        summary = f"The root account was used{' without MFA' * no_mfa} {_whence(used[0])}: {_actions(used)}."
-        yield _sign("root_used", summary, 0.75 if no_mfa or changed else 0.55, used)
+        brief = f"Root account used{' without MFA' * no_mfa}"
+        summary = f"{brief} {_whence(used[0])}: {_actions(used)}."
+        yield _sign("root_used", brief, summary, 0.75 if no_mfa or changed else 0.55, used)
 
 
 def _acts(calls: list[Call], normal: list[Call], names: dict[str, str]) -> Iterator[Finding]:
@@ -74,13 +77,12 @@ def _acts(calls: list[Call], normal: list[Call], names: dict[str, str]) -> Itera
             target = resources(call, names)[0]
             if (act, target) not in habits:
                 habits.add((act, target))
-                summary = (
-                    f"{act.did.replace('{}', target or 'the account', 1)} ({call.action} {_whence(call)})."
-                )
-                yield _sign(act.kind, summary, act.strength, [call], affects=[target])
+                brief = act.did.replace("{}", target or "the account", 1)
+                summary = f"{brief} ({call.action} {_whence(call)})."
+                yield _sign(act.kind, brief, summary, act.strength, [call], affects=[target])
 
 
-def _denials(calls: list[Call], normal: list[Call]) -> Iterator[Finding]:
+def _denials(calls: list[Call], normal: list[Call], onset: datetime | None) -> Iterator[Finding]:
     always_denied = {call.action for call in normal if call.denied}
     denied = [call for call in calls if call.denied and call.action not in always_denied]
     starts = (i for i, call in enumerate(denied[BURST - 1 :]) if call.time - denied[i].time <= BURST_PERIOD)
@@ -89,8 +91,9 @@ def _denials(calls: list[Call], normal: list[Call]) -> Iterator[Finding]:
     burst = denied[start:]
     actions = {call.action for call in burst}
     summary = f"A burst of {len(burst):,} calls was denied, starting {_whence(burst[0])}: {_actions(burst)}."
-    if len(actions) >= _PROBING_ACTIONS:
-        yield _sign("denial_burst", summary, 0.7, burst)
+    brief = f"Denied {_actions(burst)}"
+    if len(actions) >= _PROBING_ACTIONS and not burst[0].by_aws:
+        yield _sign("denial_burst", brief, summary, 0.7, burst)
     elif actions == {"ConsoleLogin"}:
         guessed = {call.address for call in burst} & {
             call.address
@@ -99,52 +102,58 @@ def _denials(calls: list[Call], normal: list[Call]) -> Iterator[Finding]:
         }
         summary = f"{len(burst):,} console logins failed, starting {_whence(burst[0])}"
         summary += ", and then one succeeded." if guessed else "."
-        yield _sign("denial_burst", summary, 0.8 if guessed else 0.45, burst)
+        yield _sign("denial_burst", brief, summary, 0.8 if guessed else 0.45, burst)
     else:
-        yield replace(_sign("denial_burst", summary, 0.5, burst), role="symptom")
+        chronic = onset is not None and onset - burst[0].time > _LONG_BEFORE
+        yield replace(_sign("denial_burst", brief, summary, 0.2 if chronic else 0.55, burst), role="symptom")
 
 
 def _new_addresses(calls: list[Call], known: list[Call], names: dict[str, str]) -> Iterator[Finding]:
-    """Credentials that turn up on another network and at once do what they never did."""
+    """Credentials that turn up at another address and do there what they never did."""
     habits = {call.action for call in known if not call.error}
-    homes: defaultdict[str, set[str | None]] = defaultdict(set)
+    # A role is used from anywhere, but each of its sessions has a home, as each user has.
+    homes: defaultdict[str, set[str]] = defaultdict(set)
     for call in known:
-        homes[_credential(call)].add(_network(call.address))
-    visits: defaultdict[str, list[Call]] = defaultdict(list)
+        homes[call.who].add(call.address)
+    visits: defaultdict[tuple[str, str], list[Call]] = defaultdict(list)
     for call in calls:
-        network, home = _network(call.address), homes[_credential(call)]
-        if network and home and network not in home:
-            visits[network].append(call)
+        home = homes[call.who]
+        if _network(call.address) and home and call.address not in home:
+            visits[call.who, call.address].append(call)
         elif not call.by_aws:
-            home.add(network)
+            home.add(call.address)
             if not visits:
                 habits.add(call.action)
-    for visit in visits.values():
+    networks = {who: set(map(_network, home)) for who, home in homes.items()}
+    for (who, address), visit in visits.items():
         novel = [call for call in visit if call.action not in habits]
         hostile = [call for call in novel if gains_foothold(call) or suspicious_act(call)]
         refused = [call for call in novel if call.denied]
-        if not hostile and len({call.action for call in refused}) < _PROBING_ACTIONS:
+        near = _network(address) in networks[who] or len(networks[who]) >= _ROAMING_NETWORKS
+        excusable = 1 if near or visit[0].with_mfa else 0
+        if _kinds(hostile) <= excusable and _kinds(refused) < _PROBING_ACTIONS:
             continue
         first = visit[0]
+        credential = f"Access key {first.key}" if first.key else "Its login"
+        brief = f"{credential} used from a new address, {address}"
         summary = (
-            f"{f'Access key {first.key}' if first.key else 'Its login'} was used from a new address, "
-            f"{first.address}, at {clock(first.time)}, then for {_actions(hostile or refused)}"
+            f"{credential} was used from a new address, {address}, at {clock(first.time)}, "
+            f"then for {_actions(hostile or refused)}"
             f"{f', with {len(refused):,} calls denied' * (len(refused) > 1)}; it may be leaked or stolen."
         )
         gained = [call for call in hostile if not call.error]
-        strength = 0.92 if len({call.action for call in gained}) > 1 else 0.8 if gained else 0.7
+        strength = 0.92 if _kinds(gained) > 1 + excusable else 0.7
         touched = (resources(call, names)[0] for call in visit if call.writes and not call.error)
-        yield _sign("new_address", summary, strength, visit, affects=touched)
+        yield _sign("new_address", brief, summary, strength, visit, affects=touched)
 
 
-def _credential(call: Call) -> str:
-    """A role is used from anywhere, but each of its sessions stays put. A user's keys share a home."""
-    return call.key if call.field("userIdentity", "type") == "AssumedRole" else ""
+def _kinds(calls: list[Call]) -> int:
+    return len({call.action for call in calls})
 
 
 @lru_cache(maxsize=4096)
 def _network(address: str) -> str | None:
-    """Neighbouring addresses count as one, as behind a NAT pool. None inside a VPC or inside AWS."""
+    """The block of neighbours, such as a NAT pool. None inside a VPC or inside AWS."""
     if address.startswith(("10.", "192.168.", *(f"172.{block}." for block in range(16, 32)))):
         return None
     try:
@@ -163,12 +172,18 @@ def _actions(calls: list[Call]) -> str:
 
 
 def _sign(
-    kind: str, summary: str, strength: float, calls: list[Call], affects: Iterable[str | None] = ()
+    kind: str,
+    brief: str,
+    summary: str,
+    strength: float,
+    calls: list[Call],
+    affects: Iterable[str | None] = (),
 ) -> Finding:
     first = calls[0]
     return Finding(
         kind=kind,
         summary=summary,
+        brief=brief,
         source=first.origin.artifact.source,
         excerpt=first.excerpt(),
         rerun=first.rerun(),

@@ -1,5 +1,6 @@
 """Reads change files into one history. A bad record costs that record and nothing else."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -15,9 +16,15 @@ from mcp_servers.work import checkpoint
 
 Entry = TypeVar("Entry", Call, Note)
 
+MAX_RECORDS = 500_000
+
 # A document starts in the first column, or straight after the last when S3 objects were joined.
 _DOCUMENT_START = re.compile(r'(?<=\n)(?=[{\[])|(?<=\})(?=\{"Records")')
-_PUNCTUATION = re.compile(r'[\s\[\]{},]*("(Records|Events)"[\s:\[]*)?')
+_RECORD_START = re.compile(r'(?=\{\s{0,99}"(?:eventVersion|EventId)")|^(?=[ \t]*+\{")', re.MULTILINE)
+_TITLE = re.compile(r"(?:[^{\[\n]*+\n){1,5}(?=\s*+[{\[])")
+_COMMENT = re.compile(r"^(?:#|//|```).*", re.MULTILINE)
+_NO_CALL = ("digestStartTime", "insightDetails")
+"""CloudTrail delivers digests and Insights events beside its records."""
 
 
 @dataclass
@@ -42,6 +49,12 @@ def read_history(artifacts: Sequence[Artifact], zone: tzinfo) -> History:
     history = History()
     seen: set[tuple[object, ...]] = set()
     for artifact in artifacts:
+        if len(seen) >= MAX_RECORDS:
+            detail = f"Changes past {MAX_RECORDS:,} records were not read, from {artifact.source} on."
+            history.problems.append(
+                Problem(reason="truncated", detail=detail, fix="Export a shorter period.")
+            )
+            break
         try:
             entries, faults = _read(artifact, zone)
         except Exception as error:  # gzip alone raises three unrelated kinds
@@ -75,17 +88,19 @@ def _identity(entry: Call | Note) -> tuple[object, ...]:
 def _read(artifact: Artifact, zone: tzinfo) -> tuple[list[Call | Note], list[str]]:
     entries: list[Call | Note] = []
     faults: list[str] = []
-    for line, text, document in _documents(artifact.text(), faults):
+    for line, text, document in _documents(artifact.text().replace("\r\n", "\n").replace("\r", "\n"), faults):
         records = _records(document)
-        alone = records is None and "\n" not in text
-        origin = Origin(artifact, line if "\n" not in text else None)
+        alone = records is None
+        origin = Origin(artifact, line if alone or "\n" not in text else None)
         for number, record in enumerate([document] if records is None else records, 1):
             if (len(entries) + len(faults)) % 2000 == 0:
                 checkpoint()
+            if isinstance(record, dict) and any(key in record for key in _NO_CALL):
+                continue
             try:
                 entries.append(normalise(record, text if alone else "", origin, zone))
             except (ValueError, RecursionError) as error:
-                faults.append(f"line {line}: {error}" if records is None else f"record {number}: {error}")
+                faults.append(f"line {line}: {error}" if alone else f"record {number}: {error}")
     return entries, faults
 
 
@@ -96,20 +111,36 @@ def _records(document: object) -> list[object] | None:
 
 
 def _documents(text: str, faults: list[str]) -> Iterator[tuple[int, str, object]]:
-    """Each JSON value with its line and text: the whole file, else its documents, else their lines."""
+    """Each JSON value in the file, with its line and its text."""
+    title = _TITLE.match(text)
+    line = 1 + (title[0].count("\n") if title else 0)
+    text = text[title.end() :] if title else text
+    try:
+        yield line, text.strip(), orjson.loads(text)
+        return
+    except orjson.JSONDecodeError:
+        pieces = _DOCUMENT_START.split(_COMMENT.sub("", text))
+    for piece in pieces:
+        if value := piece.strip().removesuffix(","):
+            try:
+                yield line, value, orjson.loads(value)
+            except orjson.JSONDecodeError as error:
+                yield from _salvage(piece, line, faults, f"line {line + error.lineno - 1} is not valid JSON")
+        line += piece.count("\n")
 
-    def parse(
-        piece: str, line: int, splitters: Sequence[re.Pattern[str]]
-    ) -> Iterator[tuple[int, str, object]]:
-        value = piece.strip().removesuffix(",")
+
+def _salvage(text: str, line: int, faults: list[str], fault: str) -> Iterator[tuple[int, str, object]]:
+    """The whole records in a document that is cut short or damaged."""
+    lost = False
+    for piece in _RECORD_START.split(text):
+        value = piece.strip()
         try:
-            yield line + piece[: len(piece) - len(piece.lstrip())].count("\n"), value, orjson.loads(value)
-        except orjson.JSONDecodeError:
-            if splitters:
-                for part in splitters[0].split(piece):
-                    yield from parse(part, line, splitters[1:])
-                    line += part.count("\n")
-            elif not (_PUNCTUATION.fullmatch(value) or value.startswith(("#", "//"))):
-                faults.append(f"line {line} is not valid JSON")
-
-    return parse(text, 1, (_DOCUMENT_START, re.compile(r"(?<=\n)")))
+            end = json.JSONDecoder().raw_decode(value)[1]
+            yield line, value[:end], orjson.loads(value[:end])
+            value = value[end:]
+        except (ValueError, RecursionError):
+            pass
+        lost |= bool(value.strip(", \t"))
+        line += piece.count("\n")
+    if lost:
+        faults.append(fault)

@@ -1,34 +1,34 @@
 """Turns writes, deploys and flag flips into findings: who, what and from where."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from mcp_servers.bounds import MAX_FINDINGS, clip
+from mcp_servers.bounds import MAX_FINDINGS
 from mcp_servers.changes.grants import rules, statements
 from mcp_servers.changes.history import History, within
 from mcp_servers.changes.records import Call, Note
-from mcp_servers.changes.resources import MAX_AFFECTED, bare, learn_names, resources
-from mcp_servers.changes.risk import ROUTINE, call_risk, note_kind, note_risk
-from mcp_servers.changes.settings import Path, Setting, requested, telling_first
+from mcp_servers.changes.resources import MAX_AFFECTED, bare, learn_names, mentions, namesake, resources
+from mcp_servers.changes.risk import ROUTINE, call_risk, is_release, note_kind, note_risk
+from mcp_servers.changes.settings import Path, Setting, replaced, requested, telling_first
 from mcp_servers.evidence import Finding
-from mcp_servers.masking import mask
 from mcp_servers.sources import Scope
 from mcp_servers.times import clock
 from mcp_servers.work import checkpoint
 
 MAX_ROUTINE = 5
+_RETRIES_WITHIN = timedelta(minutes=2)
 _SETTINGS_SHOWN = 4
-_VALUE_WIDTH = 70
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Write:
     call: Call
     component: str | None
     others: tuple[str, ...]
     settings: list[Setting]
     risk: float
+    count: int = 1
 
     @property
     def habit(self) -> tuple[object, ...]:
@@ -40,39 +40,57 @@ class _Write:
 
 
 def find_changes(history: History, scope: Scope, onset: datetime | None) -> tuple[list[Finding], int]:
-    """The changes nearest the onset, or else the latest, with routine writes last; and how many were left out."""
+    """The changes nearest the onset, or else the latest, routine writes last; and how many were left out."""
     names = learn_names(history.baseline + history.calls)
-    usual = {write.habit for write in _writes(history.baseline, names)}
+    writes, usual = list(_writes(history.calls, names)), list(_writes(history.baseline, names))
+    habits = {write.habit for write in usual if write.risk > ROUTINE and not is_release(write.call)}
     inside = set(within(history.calls, scope))
+    changes: list[_Write | Note] = [*within(history.notes, scope)]
+    for write in _merged(write for write in writes if write.call in inside):
+        # What was also done in good times did no harm then.
+        changes.append(replace(write, risk=write.risk / 2) if write.habit in habits else write)
 
-    def distance(time: datetime | None) -> float:
-        assert time is not None
+    def distance(change: _Write | Note) -> float:
+        time = change.time if isinstance(change, Note) else change.call.time
         return abs((time - onset).total_seconds()) if onset else -time.timestamp()
 
-    repeats: dict[tuple[object, ...], list[_Write]] = {}
-    for write in _writes(history.calls, names):
-        if write.call in inside:
-            repeats.setdefault(write.habit, []).append(write)
-    candidates: list[tuple[float, float, _Write | Note, int]] = []
-    for habit, writes in repeats.items():
-        # Of a repeated write, the one that may have begun the trouble is the last before it.
-        earlier = [write for write in writes if onset and write.call.time <= onset and write.risk > ROUTINE]
-        write = max(earlier[::-1] or writes, key=lambda write: write.risk)
-        if habit in usual and write.risk > ROUTINE:
-            write = replace(write, risk=write.risk / 2)  # it was done in good times too, with no harm
-        candidates.append((write.risk, distance(write.call.time), write, len(writes)))
-    candidates += [(note_risk(note), distance(note.time), note, 1) for note in within(history.notes, scope)]
+    def risk(change: _Write | Note) -> float:
+        return note_risk(change) if isinstance(change, Note) else change.risk
 
-    # A flood of harmless writes must not push a risky one out of a bounded result.
-    candidates.sort(key=lambda candidate: (candidate[0] < 0.5, candidate[1]))
-    routine = [candidate for candidate in candidates if candidate[0] <= ROUTINE][:MAX_ROUTINE]
-    notable = [candidate for candidate in candidates if candidate[0] > ROUTINE][: MAX_FINDINGS - len(routine)]
-    notable.sort(key=lambda candidate: candidate[1])
+    # A flood of mild writes must not push a risky one out of a bounded result.
+    changes.sort(key=lambda change: (risk(change) < 0.5, distance(change)))
+    routine = [change for change in changes if risk(change) <= ROUTINE][:MAX_ROUTINE]
+    notable = [change for change in changes if risk(change) > ROUTINE][: MAX_FINDINGS - len(routine)]
+    users = _users(usual + writes)
     findings = [
-        _note_finding(change) if isinstance(change, Note) else _write_finding(change, count, names)
-        for _, _, change, count in notable + routine
+        _note_finding(change) if isinstance(change, Note) else _write_finding(change, names, users)
+        for change in sorted(notable, key=distance) + routine
     ]
-    return findings, len(candidates) - len(findings)
+    return findings, len(changes) - len(findings)
+
+
+def _merged(writes: Iterable[_Write]) -> list[_Write]:
+    """Each write with its retries, and each routine write with all its like."""
+    merged: list[_Write] = []
+    latest: dict[tuple[object, ...], _Write] = {}
+    for write in writes:
+        first = latest.get(habit := write.habit)
+        if first and (write.risk <= ROUTINE or write.call.time - first.call.time <= _RETRIES_WITHIN):
+            first.count += 1
+        else:
+            latest[habit] = write
+            merged.append(write)
+    return merged
+
+
+def _users(writes: list[_Write]) -> dict[str, list[str]]:
+    """For a group, role or key, the resources that some other write set up to use it."""
+    users: dict[str, list[str]] = {}
+    for write in writes:
+        if write.component and not write.call.error and "SecurityGroup" not in write.call.action:
+            for name in write.others:
+                users.setdefault(name, []).append(write.component)
+    return users
 
 
 def _writes(calls: list[Call], names: dict[str, str]) -> Iterator[_Write]:
@@ -84,35 +102,34 @@ def _writes(calls: list[Call], names: dict[str, str]) -> Iterator[_Write]:
         values = requested(call, component)
         known = current.setdefault((call.service, component), {})
         edits = call.verb_and_noun[0] in ("Update", "Modify", "Put", "Set") and component is not None
-        settings = [
-            Setting(path, value, known.get(path) if edits else None) for path, value in values.items()
-        ]
+        previous = {path: known[path] for path in values if path in known} | replaced(call) if edits else {}
+        settings = [Setting(path, value, previous.get(path)) for path, value in values.items()]
         if not call.error:
             known.update(values)
         yield _Write(call, component, others, settings, call_risk(call, settings))
 
 
-def _write_finding(write: _Write, count: int, names: dict[str, str]) -> Finding:
-    call = write.call
+def _write_finding(write: _Write, names: dict[str, str], users: dict[str, list[str]]) -> Finding:
+    call, count = write.call, write.count
     opened, policy = rules(call), statements(call)
     details = (
         [rule.describe("Egress" in call.action, names) for rule in opened]
         or [str(statement) for statement in sorted(policy, key=lambda statement: statement.allows)]
-        or [
-            clip(mask(str(setting)), _VALUE_WIDTH)
-            for setting in telling_first(write.settings)[:_SETTINGS_SHOWN]
-        ]
+        or [str(setting) for setting in telling_first(write.settings)[:_SETTINGS_SHOWN]]
     )
     what = f"{call.action} ({', '.join(details[:_SETTINGS_SHOWN])})" if details else call.action
     where = f" from {call.address}" if call.address else ""
     times = f", {count:,} times in all" if count > 1 else ""
     outcome = f"; it failed with {call.error} and changed nothing" if call.error else ""
-    mentioned = [names.get(peer, peer) for rule in opened for peer in rule.peers if "/" not in peer]
+    own = write.component or ""
+    mentioned = [namesake(own), *users.get(own, ()), *mentions(call)]
+    mentioned += [names.get(peer, peer) for rule in opened for peer in rule.peers if "/" not in peer]
     mentioned += [bare(arn) for statement in policy for arn in statement.resources if "*" not in bare(arn)]
-    affects = [name for name in dict.fromkeys([*mentioned, *write.others]) if name != write.component]
+    affects = [name for name in dict.fromkeys([*mentioned, *write.others]) if name and name != own]
     return Finding(
         kind="aws_change",
         summary=f"{what} by {call.who}{where} at {clock(call.time)}{times}{outcome}.",
+        brief=f"{what} by {call.who}{outcome}",
         source=call.origin.artifact.source,
         excerpt=call.excerpt(),
         rerun=call.rerun(),
@@ -131,6 +148,7 @@ def _note_finding(note: Note) -> Finding:
     who = f" by {note.who}" if note.who else ""
     return Finding(
         kind=note_kind(note),
+        brief=f"{note.what.removesuffix('.')}{who}",
         summary=f"Changed{who} at {clock(note.time)}: {note.what.removesuffix('.')}.",
         source=note.origin.artifact.source,
         excerpt=note.text,

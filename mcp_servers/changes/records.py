@@ -92,7 +92,7 @@ class Call:
     def key(self) -> str:
         return self.field("userIdentity", "accessKeyId")
 
-    @property
+    @cached_property
     def writes(self) -> bool:
         stated = self.field("readOnly").lower()
         return stated == "false" if stated else not _READS.fullmatch(self.verb_and_noun[0])
@@ -115,6 +115,12 @@ class Call:
         """Whether a service made the call, as Auto Scaling and CloudFormation do on someone's behalf."""
         return self.address.endswith(".amazonaws.com") or self.field("userIdentity", "type") == "AWSService"
 
+    @property
+    def with_mfa(self) -> bool:
+        return (
+            self.field("userIdentity", "sessionContext", "attributes", "mfaAuthenticated").lower() == "true"
+        )
+
     @cached_property
     def principal(self) -> str:
         """The bare name of the IAM user or role."""
@@ -128,6 +134,7 @@ class Call:
             or path[-1]
             or self.field("userIdentity", "invokedBy")
             or self.field("userIdentity", "accountId")
+            or self.field("userIdentity", "principalId")
             or "an unknown caller"
         )
 
@@ -141,6 +148,10 @@ class Call:
     def parameters(self) -> list[tuple[tuple[str, ...], str]]:
         """Each value in the request, with the keys that lead to it."""
         return list(leaves(self.record.get("requestParameters")))
+
+    @cached_property
+    def response(self) -> list[tuple[tuple[str, ...], str]]:
+        return list(leaves(self.record.get("responseElements")))
 
     def field(self, *path: str) -> str:
         value: Any = self.record
@@ -180,11 +191,15 @@ def normalise(record: object, text: str, origin: Origin, zone: tzinfo) -> Call |
     if not isinstance(record, dict):
         raise ValueError("it is not a JSON object")
     record = _unwrapped(record)
-    if "eventName" in record:
-        if not record.get("eventTime"):
-            raise ValueError("it has no eventTime")
+    if "eventName" in record or "eventSource" in record:
+        if missing := [name for name in ("eventTime", "eventName") if not record.get(name)]:
+            raise ValueError(f"it has no {missing[0]}")
         return Call(parse_time(record["eventTime"]), record, origin)
-    given = {key.strip().lower(): str(value).strip() for key, value in record.items() if value is not None}
+    given = {
+        key.strip().lower(): " ".join(str(value).split())
+        for key, value in record.items()
+        if value is not None
+    }
     time, component, who, what = (
         next((given[name] for name in names if given.get(name)), "") for names in _NOTE_FIELDS.values()
     )

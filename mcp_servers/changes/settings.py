@@ -3,17 +3,23 @@
 import re
 from dataclasses import dataclass
 
+import orjson
+
+from mcp_servers.bounds import clip
 from mcp_servers.changes.records import Call
 from mcp_servers.changes.resources import bare, is_name, words
+from mcp_servers.masking import mask
 
 Path = tuple[str, ...]
 
+_VALUE_WIDTH = 60
 _CAPACITY = {
-    "capacity", "size", "count", "concurrent", "concurrency", "memory", "cpu", "timeout", "throughput", "iops",
-    "storage", "limit", "replicas", "shards", "nodes", "connections", "units",
+    "capacity", "size", "count", "concurrent", "concurrency", "memory", "cpu", "timeout", "throughput",
+    "iops", "storage", "limit", "replicas", "shards", "nodes", "connections", "units",
 }  # fmt: skip
 _PLUMBING = re.compile(
-    r"(?i)token$|dryrun|^tag|description|comment|^host$|xmlns|immediately|^publish$|^force|^allowMajor|revisionId"
+    r"(?i)token$|dryrun|^tag|description|comment|^host$|xmlns|immediately|^publish$"
+    r"|^force$|^allowMajor|revisionId"
 )
 _NUMBER = re.compile(r"\d{1,15}(\.\d+)?")
 _PAIR_NAMES = {"parametername", "parameterkey", "optionname", "attributename", "key", "name"}
@@ -47,9 +53,13 @@ class Setting:
         return float(self.value) - float(self.previous or 0) if comparable else 0
 
     def __str__(self) -> str:
-        if self.previous is None or self.is_unchanged:
-            return f"{self.path[-1]}={self.value}"
-        return f"{self.path[-1]}={self.value} (was {self.previous})"
+        was = "" if self.previous is None or self.is_unchanged else f" (was {self._shown(self.previous)})"
+        return f"{self.path[-1]}={self._shown(self.value)}{was}"
+
+    def _shown(self, value: str) -> str:
+        """Masked beside its key, since nothing else may mark it as a secret."""
+        (masked,) = orjson.loads(mask(orjson.dumps({self.path[-1]: value}).decode())).values()
+        return clip(masked, _VALUE_WIDTH)
 
 
 def requested(call: Call, component: str | None) -> dict[Path, str]:
@@ -69,6 +79,22 @@ def requested(call: Call, component: str | None) -> dict[Path, str]:
             shown = value.rpartition("/")[2] if value.startswith("arn:") else value
             values.setdefault(path, shown)
     return values
+
+
+def replaced(call: Call) -> dict[Path, str]:
+    """The values still in force, where a service answers with them and applies the request later."""
+    current: dict[Path, str] = {}
+    for path, value in sorted(call.response, key=lambda leaf: len(leaf[0])):
+        if not any("pending" in key.lower() for key in path):
+            current.setdefault(path, value)
+            current.setdefault(path[1:], value)
+    return {
+        path: current[path]
+        for path, value in call.parameters
+        if current.get(path, value).lower() != value.lower()
+        and not is_name(path)
+        and ":" not in current[path]
+    }
 
 
 def telling_first(settings: list[Setting]) -> list[Setting]:

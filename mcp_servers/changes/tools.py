@@ -43,9 +43,9 @@ def tools(sources: Sources) -> "list[Tool]":
     def signs_of_compromise(
         since: datetime | None = None, until: datetime | None = None, onset: datetime | None = None
     ) -> ToolResult:
-        """Find root use, stopped audit trails, resources opened to the world, bursts of denials and stolen keys."""
+        """Find root use, stopped trails, resources opened to the world, denial bursts and stolen keys."""
         scope = Scope(since, until)
         history, result = load(scope)
-        return replace(result, findings=tuple(find_signs(history, scope)))
+        return replace(result, findings=tuple(find_signs(history, scope, onset)))
 
     return [lookup_changes, signs_of_compromise]

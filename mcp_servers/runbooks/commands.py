@@ -41,7 +41,8 @@ def _logical_lines(code: str) -> list[str]:
     commands: list[list[str]] = []
     carried, quote = False, ""
     for line in code.split("\n"):
-        if not carried:
+        if not carried or line.startswith("$ "):
+            quote = ""
             commands.append([])
         quote = _open_quote(line, quote)
         line = line.strip()

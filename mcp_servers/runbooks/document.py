@@ -12,12 +12,13 @@ from mcp_servers.sources import Artifact
 MAX_RUNBOOK_LENGTH = 5_000_000
 
 ACTION_HEADING = re.compile(
-    r"(?i)\b(steps?\b|playbook|procedure|mitigat|remediat|resol|fix|recover|action|respon|diagnos|triage|troubleshoot"
-    r"|investigat|check|what to do|how to|solution|workaround|roll ?back|verif|escalat)"
+    r"(?i)\b(steps?\b|playbook|procedure|mitigat|remediat|resol|fix|recover|action|respon|diagnos|triage"
+    r"|troubleshoot|investigat|check|what to do|how to|solution|workaround|roll ?back|verif|escalat)"
 )
 BACKGROUND_HEADING = re.compile(
-    r"(?i)\b(meaning|impact|overview|summary|background|description|symptoms?|signs|causes?|when to use|references?"
-    r"|links|see also|related|further reading|contents|history|owners?|contacts?|about|severity)\b"
+    r"(?i)\b(meaning|impact|overview|summary|background|description|symptoms?|signs|causes?|when to use"
+    r"|references?|links|see also|related|further reading|contents|history|owners?|contacts?|about"
+    r"|severity)\b"
 )
 
 _FRONT_MATTER = re.compile(r"\s*+(---|\+\+\+)[ \t]*\n(.{0,8000}?\n)\1[ \t]*(?:\n|\Z)", re.DOTALL)
@@ -58,7 +59,7 @@ class _Heading:
 
 def read_documents(artifact: Artifact) -> list[Document]:
     """The file's runbook, or each of them where one file holds a runbook for every alert."""
-    text = artifact.text().replace("\r\n", "\n").replace("\r", "\n")
+    text = artifact.text().replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     if len(text) > MAX_RUNBOOK_LENGTH:
         raise SourceError(
             "truncated", f"{artifact.source} is over {MAX_RUNBOOK_LENGTH:,} characters.", "Split it."

@@ -104,9 +104,7 @@ class Index:
                 holders = [n for n, body in enumerate(self._bodies) if not body.isdisjoint(spellings)]
                 options.append((worth * _IN_BODY, holders))
                 if worth == 1 and len(holders) <= _FEW:
-                    options.append(
-                        (_IN_LEAD * _SYNONYM, [n for n in holders if self._dwells_on(n, spellings)])
-                    )
+                    options.append((_IN_LEAD, [n for n in holders if self._dwells_on(n, spellings)]))
         options.sort(key=lambda option: option[0])  # the best place is written last
         return {number: place for place, holders in options for number in holders}
 

@@ -53,7 +53,7 @@ class _Section:
         if self.headings and (numbered := _NUMBERED_HEADING.match(self.headings[-1])):
             texts = [numbered[1].rstrip("."), *(d.text for d in self.drafts if d.text != self.headings[-1])]
             commands = [command for draft in self.drafts for command in draft.commands]
-            return [_Draft(f"{texts[0]}. {' '.join(texts[1:])}".lstrip(". "), commands)]
+            return [_Draft(f"{texts[0]}. {' '.join(texts[1:])}".lstrip(". ").rstrip(), commands)]
         if not any(draft.listed for draft in self.drafts):
             return self.drafts
         return [
@@ -66,8 +66,12 @@ def read_steps(markdown: str, title: str) -> list[Step]:
     sections = [
         section for section in _sections(markdown, title) if section.drafts and not section.is_background
     ]
-    # What comes before the first heading introduces the runbook, unless that is all there is.
-    chosen = [section for section in sections if section.headings] or sections
+    # What comes before the first section only introduces the runbook, where some section says what to do.
+    told = any(ACTION_HEADING.search(h) or _NUMBERED_HEADING.match(h) for s in sections for h in s.headings)
+    chosen = [
+        s for s in sections if s.headings or (not told and any(d.listed or d.commands for d in s.drafts))
+    ]
+    chosen = chosen or sections
     return [_step(draft) for section in chosen for draft in section.steps()]
 
 

@@ -88,6 +88,7 @@ def _finding(document: Document, fit: float, most_steps: int) -> Finding:
     return Finding(
         kind="runbook",
         summary=title,
+        brief=title,
         source=artifact.source,
         excerpt=document.body if line_end < 0 else document.body[:line_end],
         rerun=artifact.rerun(document.title)

@@ -1,49 +1,50 @@
 """How people and runbooks word the same trouble. Any form of a word will do, since all are stemmed."""
 
 FILLER = """
-a about above after again against ago all almost already also always am an and any anymore anything are around as at
-away back be because been before being below between both but by came can come comes could current currently d day
-days did do does doing during each either else even ever every everything extremely few find for from gave get gets
-getting give gives go goes going gone got had happen happened happening happens has have having he hello help her here
-hi his hour hours how however i if in inside instead into investigate is it its just keep keeps kept know last later
-let like ll look looks lot lots m made make makes may me might min minute minutes more morning most much must my need
-needs night now of off ok okay on once one only onto or other our out over own per please pretty quite re really right
-s said same say says second seconds see seeing seem seems seen several she should show showing shows since so some
-somebody someone something soon still such suddenly super sure t take takes taking tell than thanks that the
-their them then there these they thing things think this those though through times to today tonight too try trying
-under until up upon us use used using utc ve very via want was way we went were what whats when where whether which
-while who why will with within would yesterday yet you your
-actually anyone apparently basically completely constantly different entirely fine good heavily lately
-nobody often properly recently repeatedly simply sit sits stay stays totally whole
-anomaly broke broken cause caused causing diagnose explain fix incident issue issues problem problems runbook runbooks
-playbook trouble weird wrong
+a about above actually after again against ago all almost already also always am an and anomaly any anymore
+anyone anything apparently are around as at away back basically be because been before being below between
+both broke broken but by came can cause caused causing come comes completely constantly could current
+currently d day days diagnose did different do does doing during each either else entirely even ever every
+everything explain extremely feel feels few find fine fix for from gave get gets getting give gives go goes
+going gone good got had happen happened happening happens has have having he heavily hello help her here hi
+his hour hours how however i if in incident inside instead into investigate is issue issues it its just keep
+keeps kept know last lately later let like ll look looks lot lots m made make makes may me might min minute
+minutes more morning most much must my need needs night nobody now of off often ok okay on once one only
+onto or other our out over own per playbook please pretty problem problems properly quite re really recently
+repeatedly right runbook runbooks s said same say says second seconds see seeing seem seems seen several she
+should show showing shows simply since sit sits so some somebody someone something soon stay stays still
+such suddenly super sure t take takes taking tell than thanks that the their them then there these they
+thing things think this those though through times to today tonight too totally trouble try trying under
+until up upon us use used using utc ve very via want was way we weird went were what whats when where
+whether which while who whole why will with within would wrong yesterday yet you your
 """
 """Words that say nothing of which runbook is wanted."""
 
 VAGUE = """
-fail error down slow high low alert alarm service system app application production prod staging check status health
-healthy run work new change rate level time user customer request response call return data number state start stop
-stuck full miss bad normal expect unexpected large big long many fire page team read write set add
-availability available disruption partial quality degradation abnormal significant performance increase unusual
-unreachable unavailable outage latency value average percent threshold
+abnormal add alarm alert app application availability available average bad big call change check customer
+data degradation disruption down error expect fail fire full health healthy high increase large latency
+level long low many miss near nearly new normal number outage page partial percent performance prod
+production quality rate read request response return run service set significant slow staging start state
+status stop stuck system team threshold time unavailable unexpected unreachable unusual user value work
+write
 """
 """Words that tell runbooks apart only beside a more specific one."""
 
 SYNONYMS = """
-fail, failure, not, no, cannot, can't, won't, isn't, aren't, doesn't, don't, didn't, couldn't, unable, never, nothing
-down, offline, outage, unreachable, unavailable, dead, died, not ready, unresponsive, not responding, disappeared
-slow, latency, sluggish, crawling, taking forever, takes forever, too long, delay, slowness, p99, p95, response time
+fail, failure, not, no, cannot, can't, won't, isn't, aren't, doesn't, don't, didn't, unable, never, nothing
+down, offline, outage, unreachable, unavailable, dead, died, not ready, unresponsive, not responding
+slow, latency, sluggish, crawling, takes forever, too long, delay, slowness, p99, p95, response time
 timeout, timing out, times out, timed out, deadline exceeded, 504
-stuck, hang, hung, frozen, freeze, stalled, wedged, never finishes, never ends, not progressing, forever, won't go away
+stuck, hang, hung, frozen, freeze, stalled, wedged, never finishes, never ends, forever, won't go away
 pending, waiting, unschedulable, not scheduled, won't schedule, never starts, unbound, never binds
 restart, crash, crashloop, crashloopbackoff, crash looping, keeps dying, bouncing
-intermittent, flaky, flapping, flip, toggling, sporadic, randomly, sometimes, occasionally, on and off, dropping, keeps going down
-high, spike, pegged, maxed, elevated, too much, too many, excessive, increase, doubled, surge, jumped, hot, saturation
+intermittent, flaky, flapping, flip, toggling, sporadic, randomly, sometimes, dropping, keeps going down
+high, spike, pegged, maxed, elevated, too much, too many, excessive, increase, doubled, surge, saturation
 max, maximum, maxed, ceiling, limit, cap
 full, filling, out of space, out of room, no space, exhausted, running out, ran out, run out, low on, used up
 almost, nearly, close to, near, about to, soon
 exceeded, hit, over the limit, reached
-missing, not found, does not exist, doesn't exist, can't find, absent, not appearing, not showing, no such, gone
+missing, not found, does not exist, doesn't exist, can't find, absent, not appearing, not showing, no such
 denied, forbidden, 403, permission, not allowed, not authorized, access denied
 unauthorized, 401, unauthenticated, authentication
 refused, rejecting, econnrefused

@@ -1,0 +1,222 @@
+"""What a secret looks like, or what introduces one.
+
+Every repetition in a pattern is bounded or consumes what it scans, which keeps the time linear.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from mcp_servers.masking.values import (
+    QUOTE,
+    REST_OF_LINE,
+    Span,
+    assigned,
+    following,
+    hidden,
+    matched,
+    matched_if_random,
+)
+
+
+@dataclass(frozen=True)
+class Rule:
+    cues: tuple[str, ...]
+    """Lower-case text, or a run of base64 drawn as #, that any match holds. Cheaper to find than a match."""
+    pattern: str
+    locate: Callable[[re.Match[str]], Span | None] = matched
+
+    @cached_property
+    def _compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern, re.ASCII)
+
+    def apply(self, text: str) -> str:
+        pieces = []
+        copied = position = 0
+        while match := self._compiled.search(text, position):
+            position = match.end()
+            if span := self.locate(match):
+                start, end = span
+                # A bare JSON number has to become a string.
+                quote = (match.groupdict().get("closed") or "") if start == match.end() else ""
+                pieces += [text[copied:start], quote, hidden(text[start:end]), quote]
+                copied, position = end, max(end, position)
+        return "".join(pieces) + text[copied:]
+
+
+def _word(prefixes: str) -> str:
+    """Any of these at the start of a word, or after \\n or %20. The literal leads, which is faster."""
+    escaped = map(re.escape, prefixes.split())
+    forms = (rf"{p}(?:(?<![A-Za-z0-9\\]{p})|(?<=\\[nrt]{p})|(?<=%\w\w{p}))" for p in escaped)
+    return f"(?:{'|'.join(forms)})"
+
+
+_GAP = r"(?:[ \t]|\\{1,4}u001b\[[0-9;]{0,16}m){0,40}+"
+_BREAKS = r"(?:\s|\\{1,4}[nr]){0,80}+"
+_NAME_CUES = ("pass", "pw", "secret", "token", "credential", "auth", "key")
+_NAME = (
+    r"(?:(?P<password>pass(?:word|wd|phrase|code)|pwd|[_.-]pw"
+    r"|(?:(?<![a-z])|db|user|admin|root|store|key|smtp|require)pass)"
+    r"|secret|token|credentials?|authorization|[_.-]auth|(?-i:_KEY)"
+    r"|(?:api|app|access|account|auth|client|encryption|hmac|licen[cs]e|master|private|secret|signing"
+    r"|subscription)[_ .-]?key)"
+    r"(?:[_.-]?(?:value|string|hash|data|base(?:64)?|b64|plain|confirm(?:ation)?|old|new|prod|\d{1,2}))?"
+)
+_SURE_PREFIXES = """
+    ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt- glsa_ xoxb- xoxp- xoxa- xoxs- xoxr- xoxe-
+    sk_live_ sk_test_ rk_live_ rk_test_ whsec_ AIza ya29. GOCSPX- dop_v1_ dckr_pat_ shpat_ shpss_ sq0atp-
+    sq0csp- NRAK- sntrys_ lin_api_ AGE-SECRET-KEY- tskey- PMAK-
+"""
+_LIKELY_PREFIXES = "sk- SG. npm_ pypi- hf_ hvs. hvb. glc_ gsk_ pul- xapp- ATATT ABSK"
+"""Ordinary names start like these too, so the rest must look like a token."""
+
+_SHAPES = (
+    # A private key, to its end or as far as the text goes.
+    Rule(
+        ("private key",),
+        rf"PRIVATE KEY(?: BLOCK)?-----{_BREAKS}(?P<secret>(?:{_BREAKS}"
+        r"(?:(?:Proc-Type|DEK-Info|Version): [\w,. -]{1,80}+|(?:[A-Za-z0-9+/=]|\\/){16,}+"
+        rf"""|[A-Za-z0-9+/=*]++(?={_BREAKS}(?:-----END|=\w{{4}}|"|\Z))))++)""",
+    ),
+    # An access key id, but for the last four characters, which tell an engineer which key it is.
+    Rule(("akia", "asia"), _word("AKIA ASIA") + r"(?P<secret>[A-Z0-9]{12,13})(?=[A-Z0-9]{4}(?![A-Za-z0-9]))"),
+    # A JWT, whole or clipped.
+    Rule(("eyj",), rf"(?P<secret>{_word('eyJ')}[\w+/-]{{12,}}+(?:\.[\w+/-]++)*+=*)"),
+    Rule(
+        ("#" * 10, "_live_", "_test_", "xox", "glpat"),
+        rf"(?:{_word(_SURE_PREFIXES)}|{_word(_LIKELY_PREFIXES)}"
+        r"(?=[\w-]{0,60}?(?:[A-Za-z0-9]{16}|[a-z][A-Z\d]{1,9}[a-z])))"
+        r"(?P<secret>[\w-]{6,}+(?:[.+/][\w-]{6,}+)*+=*)",
+    ),
+    Rule(
+        ("hook", "api.telegram"),
+        r"(?:hooks\.slack\.com/(?:services|workflows|triggers)/|discord(?:app)?\.com/api/webhooks/"
+        r"|office\.com/webhook\w{0,4}/|hooks\.zapier\.com/hooks/|api\.telegram\.org/bot)"
+        r"(?P<secret>[\w/@:%-]{8,}+)",
+    ),
+)
+
+_ADDRESSES = (
+    # scheme://user:password@host, and not host:port/path@digest
+    Rule(
+        ("@",),
+        r""":\\?/\\?/[^\s:/"\[]{0,128}+:(?!\d{1,5}[/?,\\])"""
+        r"""(?P<secret>(?:(?!://)[^\s"@]){1,2000}+(?:@(?:[^\s"@/?,]{0,128}+|[^\s"@.:=,]{1,40}+)(?=@))*+)@""",
+    ),
+    # scheme://token@host
+    Rule(("@",), r"://(?=[a-zA-Z_-]{0,64}\d)(?P<secret>[\w-]{20,}+)@"),
+    Rule(("@tcp(", "@unix("), r"""\w:(?P<secret>[^\s:"]{1,128}?)@(?:tcp|unix)\("""),
+    Rule(("jdbc:oracle",), r"""jdbc:oracle:\w{1,8}:\w{1,64}/(?P<secret>[^\s@"]{1,128})@"""),
+    Rule(
+        ("sig", "key=", "code=", "sess", "jwt="),
+        r"(?i)(?:signature|[?&](?:sig|key|code)|jwt|(?:jsession|phpsess)id)=(?P<secret>[\w%+/.~-]{16,}+=*)",
+    ),
+    Rule(("%3d",), rf"(?i){_NAME}%3D(?P<secret>(?:[\w.~+-]|%(?!26))++)"),
+)
+
+_FIELDS = (
+    Rule(
+        ("cookie",),
+        rf"(?i)cookie{QUOTE}?[ \t]?[:=][ \t]?\[?{QUOTE}?[\w.-]{{1,80}}=(?P<secret>{REST_OF_LINE.pattern})",
+    ),
+    Rule(("digest ",), rf", ?response={QUOTE}(?P<secret>[0-9a-f]{{32,64}})"),
+    # name=value, name: value, "name": "value"
+    Rule(
+        _NAME_CUES,
+        rf"""(?i)(?P<name>{_NAME}|(?<=["'])auth)(?P<closed>{QUOTE})?\]?{_GAP}"""
+        rf"(?P<sign>=>|:=|=(?!=)|:(?!:)){_GAP}",
+        assigned,
+    ),
+    # A name and a value as two fields, in either order.
+    Rule(
+        ("value",),
+        rf"""(?i){_NAME}{QUOTE}?(?:,|: ?\{{)?{_BREAKS}{QUOTE}?(?<=[\s,"'])"""
+        rf"(?:parameter)?value(?P<closed>{QUOTE})?[ \t]{{0,9}}[:=][ \t]{{0,9}}",
+        following,
+    ),
+    Rule(
+        ("value",),
+        rf"""(?i)value{QUOTE}: ?{QUOTE}(?P<secret>(?:[^"'\\\n]|\\++(?!["'])){{1,2000}}+){QUOTE},{_BREAKS}"""
+        rf"{QUOTE}(?:name|key){QUOTE}: ?{QUOTE}[\w.-]{{0,60}}?{_NAME}{QUOTE}",
+    ),
+    # XML
+    Rule(
+        ("</",),
+        rf"(?i){_NAME}(?:</\w{{1,20}}>\s{{0,80}}<value"
+        rf"""|(?: [\w:]{{1,20}}={QUOTE}[^"'<>]{{0,200}}+["']){{0,3}})>(?:<!\[CDATA\[)?"""
+        r"""(?P<secret>(?:[^<\n"\]]|\](?!\]>)){1,4000}+)(?:\]\]>)?</""",
+    ),
+    # A YAML block
+    Rule(
+        (": |", ": >"),
+        rf"(?i){_NAME}: [|>][+-]?\n(?P<indent> {{1,80}}+)"
+        r"(?P<secret>(?!-----)[^\n]++(?:\n(?P=indent)[^\n]*+)*+)",
+    ),
+)
+
+_COMMANDS = (
+    Rule(
+        _NAME_CUES,
+        rf"(?i)(?<![\w-])--?(?!no-|ask-|with-)[\w-]{{0,40}}?{_NAME}"
+        rf"(?: {{1,9}}+(?!-)|{QUOTE}, ?(?={QUOTE}[^-]))"
+        r"|\b(?:aws_secret_access_key|aws_session_token|requirepass|masterauth) {1,40}+(?![=:])",
+        following,
+    ),
+    Rule(
+        ("mysql", "mariadb", "sshpass", "redis-cli", " login ", "mongo"),
+        r"(?:mysql\w{0,8}|mariadb)\b[^\n|;]{0,200}? -p(?=\S)|sshpass -p ?|redis-cli\b[^\n|;]{0,200}? -a "
+        r"|(?:(?:docker|podman|az|oc|registry) login|mongo(?:sh|dump|restore)?) (?:[^\n|;]{0,200}? )?-p ",
+        following,
+    ),
+    Rule(
+        ("curl",),
+        rf"curl\b[^\n|;]{{0,300}}? (?:-u ?|--user[ =]|--proxy-user ){QUOTE}?[\w.@-]{{0,80}}:",
+        following,
+    ),
+    # SQL
+    Rule(
+        ("password", "identified"),
+        rf"(?i)(?:identified (?:with \w{{1,40}} )?(?:by|as) |\bpassword(?: is| to)?[ (])(?={QUOTE})"
+        r"|(?-i:IDENTIFIED BY )(?!PASSWORD|RANDOM)",
+        following,
+    ),
+)
+
+_PROSE = (
+    Rule(
+        ("password ",),
+        r"(?i)\bmy password is |\bpassword (?:is |was )?"
+        r"""(?=(?![\d(\[])[^\s\d"'=:]{1,40}+\d\S{2}|[a-z]{5,40}+\d)""",
+        following,
+    ),
+    Rule(
+        ("bearer",),
+        r"(?i)bearer(?: |%20)(?![a-z_-]{1,19}(?:[^\w.+/~-]|\.(?!\w)|\Z))(?P<secret>[\w.+/~-]{6,}+=*)",
+    ),
+    Rule(
+        ("basic ", "token ", "key "),
+        rf"(?i)(?:basic|token|key) (?:is )?{QUOTE}?(?P<secret>[\w+/-]{{16,}}+=*)",
+        matched_if_random,
+    ),
+)
+
+_UNANNOUNCED = (
+    # A session token, a line of a private key (70 or 64 characters), an AWS secret key (40).
+    Rule(
+        ("#" * 40,),
+        r"(?:(?<![\w+/\\.-])|(?<=\\n))(?=[A-Za-z0-9+/=]{40})"
+        r"(?P<secret>[A-Za-z0-9+/]{100,}+=*|[A-Za-z0-9+/=]{70}|[A-Za-z0-9+/=]{64}|[A-Za-z0-9+/]{40})"
+        r"(?![\w+/=-])",
+        matched_if_random,
+    ),
+    # The last, shorter line of a private key.
+    Rule(
+        ("\n" + "#" * 12, "  " + "#" * 12),
+        r"(?m)^[ \t]{0,40}+"
+        r"(?P<secret>(?:[A-Za-z0-9+/]{4}){2,17}[A-Za-z0-9+/=]{3}=|(?:[A-Za-z0-9+/]{4}){6,17})$",
+        matched_if_random,
+    ),
+)
+
+RULES = _SHAPES + _ADDRESSES + _FIELDS + _COMMANDS + _PROSE + _UNANNOUNCED

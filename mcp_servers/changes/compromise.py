@@ -180,22 +180,15 @@ def _sign(
     affects: Iterable[str | None] = (),
 ) -> Finding:
     first = calls[0]
-    return Finding(
-        kind=kind,
-        summary=summary,
-        brief=brief,
-        source=first.origin.artifact.source,
-        excerpt=first.excerpt(),
-        rerun=first.rerun(),
+    return replace(
+        first.cite(kind, summary, brief),
         component=first.principal,
         role="fault",
         signal="security",
         strength=strength,
-        time=first.time,
         count=len(calls),
         affects=tuple(dict.fromkeys(name for name in affects if name and name != first.principal))[
             :MAX_AFFECTED
         ],
-        line=first.origin.line,
         after=tuple(call.excerpt() for call in calls[1 : _CONTEXT_CALLS + 1]),
     )

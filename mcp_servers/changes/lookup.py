@@ -126,21 +126,15 @@ def _write_finding(write: _Write, names: dict[str, str], users: dict[str, list[s
     mentioned += [names.get(peer, peer) for rule in opened for peer in rule.peers if "/" not in peer]
     mentioned += [bare(arn) for statement in policy for arn in statement.resources if "*" not in bare(arn)]
     affects = [name for name in dict.fromkeys([*mentioned, *write.others]) if name and name != own]
-    return Finding(
-        kind="aws_change",
-        summary=f"{what} by {call.who}{where} at {clock(call.time)}{times}{outcome}.",
-        brief=f"{what} by {call.who}{outcome}",
-        source=call.origin.artifact.source,
-        excerpt=call.excerpt(),
-        rerun=call.rerun(),
+    summary = f"{what} by {call.who}{where} at {clock(call.time)}{times}{outcome}."
+    return replace(
+        call.cite("aws_change", summary, f"{what} by {call.who}{outcome}"),
         component=write.component,
         role="change",
         signal="config",
         strength=write.risk,
-        time=call.time,
         count=count if count > 1 else None,
         affects=() if call.error else tuple(affects[:MAX_AFFECTED]),
-        line=call.origin.line,
     )
 
 

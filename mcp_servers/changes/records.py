@@ -9,6 +9,7 @@ from typing import Any
 
 import orjson
 
+from mcp_servers.evidence import Finding
 from mcp_servers.sources import Artifact
 from mcp_servers.times import parse_time
 
@@ -167,8 +168,18 @@ class Call:
         except orjson.JSONEncodeError:  # nested deeper than it can write
             return orjson.dumps({name: self.field(name) for name in shown}).decode()
 
-    def rerun(self) -> str:
-        return self.origin.artifact.command(self.field("eventID") or self.field("eventName"))
+    def cite(self, kind: str, summary: str, brief: str) -> Finding:
+        """A finding with this call as its evidence."""
+        return Finding(
+            kind=kind,
+            summary=summary,
+            brief=brief,
+            source=self.origin.artifact.source,
+            excerpt=self.excerpt(),
+            rerun=self.origin.artifact.command(self.field("eventID") or self.field("eventName")),
+            time=self.time,
+            line=self.origin.line,
+        )
 
 
 def leaves(

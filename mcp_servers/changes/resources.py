@@ -42,6 +42,7 @@ _WHOLES = {
     "logs": ("logGroupName",),
 }
 """A policy, an alias or a change set is a part. What breaks is the whole that it belongs to."""
+_QUEUE_URL = re.compile(r"https?://[\w.:-]+/\d{12}/[\w.-]+")  # any other stays whole, for the masker to know
 _TYPED = re.compile(r"(?:table|alias|service/[\w-]+|function|cluster)[/:]([\w.-]+)")
 
 
@@ -65,7 +66,7 @@ def bare(name: str) -> str:
         return parts[0] if name.startswith("arn:aws:s3:") or not parts[1:] else parts[1]
     if typed := _TYPED.match(name):
         return typed[1]
-    if name.startswith(("https://", "/aws/", "/hostedzone/")):
+    if name.startswith(("/aws/", "/hostedzone/")) or _QUEUE_URL.fullmatch(name):
         return name.rstrip("/").rpartition("/")[2]
     return name.removesuffix(".")
 

@@ -115,7 +115,7 @@ backup, snapshot
 failover, fail over, switchover
 queue, sqs, backlog, rabbitmq
 email, mail, smtp
-payment, charge, checkout
+payment, charge
 quota, limit
 rbac, role binding, cluster role
 image, registry, ecr

@@ -349,6 +349,14 @@ def test_secrets_in_a_request_or_response_are_not_shown(tmp_path):
     assert "hunter" not in repr(bounded(over(tmp_path, [record])[0]()))
 
 
+def test_a_url_is_not_cut_into_a_name_that_hides_its_secret_from_the_masker(tmp_path):
+    urls = {
+        "url": "https://bot:hunter2@example.com",
+        "hookUrl": "https://hooks.slack" + ".com/services/T/B/hunter22",
+    }
+    assert "hunter" not in repr(bounded(over(tmp_path, [call("events:UpdateTarget", urls)])[0]()))
+
+
 def test_a_changed_secret_does_not_show_its_old_value(tmp_path):
     records = [
         call("lambda:UpdateFunction", {"functionName": "f", "dbPassword": f"hunter{m}"}, m) for m in (1, 9)

@@ -23,6 +23,8 @@ _PARTS = {
     "{level}": rf"(?P<level>(?i:{_LEVELS}))\b",
     "{LEVEL}": rf"(?P<level>{_LEVELS})\b",
     "{request}": r'"(?P<message>[^" ]*+(?: [^" ?]*+)?)[^"]*+"',
+    "{thread}": r"(?:\[[^\]]{1,200}+\] (?=[\w$]++(?:\.[\w$]++)+ ?[:-]))?",
+    "{tag}": r"(?![A-Za-z][a-z]*+:? )[^\s\[]\S{0,60}+",
     "{rest}": r"(?P<message>.*)",
 }
 
@@ -86,7 +88,7 @@ BUILT_IN = (
     Format(
         "syslog and journalctl",
         r"(?:<(?P<priority>\d{1,3})>)?(?P<time>[A-Z][a-z]{2} [ \d]?\d [\d:.]{8,15}|(?P<iso>\d{4}-\S{14,30})"
-        r"|[A-Z][a-z]{2} \d{4}-\d\d-\d\d [\d:]{8} \S{3,5}) (?!(?i:" + _LEVELS + r")\b)(?P<host>\w[\w./-]*+) "
+        r"|[A-Z][a-z]{2} \d{4}-\d\d-\d\d [\d:]{8} \S{3,5}) (?!(?i:" + _LEVELS + r")\b)(?P<host>[^\s\[:]++) "
         # After an ISO time, "word word:" is as often prose, so it takes a process id to tell.
         r"(?P<program>[\w./@-]++)(?:\(\w+\))?(?:\[\d+\]|(?<=kernel)|(?<=sudo)|(?(iso)(?!))): ?{rest}",
         ":",
@@ -123,14 +125,16 @@ BUILT_IN = (
     Format("Python default", r"{LEVEL}:(?=[\w.]+:){rest}", ":"),
     Format("logcat", r"(?P<time>\d\d-\d\d [\d:.]{12}) +\d+ +\d+ (?P<level>[VDIWEF]) {rest}"),
     Format("kubectl logs --timestamps", r"{iso}(?: |$){rest}", "T", wraps=True),
-    Format("level, then time", r"\[?{level}\]?[ :|-]{1,6}\[?{time}\]?[ :|-]*+{rest}"),
+    Format("level, then time", r"\[?{level}\]?[ :|-]{1,6}\[?{time}\]?[ :|-]*+{thread}{rest}"),
     Format("time first", r"\[?{time}\]?(?:[\t,;:]| [|-](?= )| ?)(?: (?! ))?{rest}", wraps=True),
-    Format("level first", r"\s*+[\[<(]?{level}(?: *[\]>):|]+|\t| -|(?<=[A-Z]{3}) )\s*+{rest}"),
+    Format("level first", r"\s*+[\[<(]?{level}(?: *[\]>):|]+|\t| -|(?<=[A-Z]{3}) )\s*+{thread}{rest}"),
+    Format("MySQL", r"\d+ \[(?P<level>Note|System|Warning|ERROR)\] {rest}", " ["),
     Format(
         "log4j and Python logging",
-        r"(?:\[[^\]]{0,80}+\] *|[^\s\[]{1,60}+ +){1,4}?[\[<]?{LEVEL} *[\]>:]?[\s|-]++{rest}",
+        r"(?:\[[^\]]{0,80}+\] *|[^\s\[]{1,60}+ +)(?:\[[^\]]{0,80}+\] *|{tag} +){0,3}?"
+        r"[\[<]?{LEVEL} *[\]>:]?[\s|-]++{thread}{rest}",
     ),
-    Format("time further in", r"(?:\S{1,60}+ ){1,3}?\[?(?=\S*\W\d){time}\]?:? {rest}", ":"),
+    Format("tags, then time", r"(?:{tag} ){1,5}?(?=\[?(?!\d{10})(?:" + ANY_STAMP + r")){rest}", wraps=True),
 )
 
 

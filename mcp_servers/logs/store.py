@@ -124,19 +124,23 @@ class Store:
         return f"{lines:,} line{'s' * (lines != 1)} in {files:,} log{'s' * (files != 1)}" if files else ""
 
 
+def merge_patterns(patterns: Sequence[Pattern]) -> list[Template]:
+    texts = merge([((p.severity, p.status, p.site), p.text, _VARIETY[p.severity]) for p in patterns])
+    return [Template(text, p.severity, p.status, p.site) for text, p in zip(texts, patterns, strict=True)]
+
+
 def _templates(patterns: Sequence[Pattern], events: Ints) -> tuple[list[Template], Ints]:
     """An event's template is that of its first line, with that of its root cause."""
-    texts = merge([((p.severity, p.status, p.site), p.text, _VARIETY[p.severity]) for p in patterns])
+    merged = merge_patterns(patterns)
     distinct, inverse = np.unique(events, return_inverse=True)
     ids: dict[Template, int] = {}
     found = []
-    for event in distinct.tolist():
-        head, cause = divmod(event, 2**PATTERN_BITS)
-        text = f"{texts[head]} {texts[cause]}" if cause else texts[head]
-        severity = max(patterns[head].severity, patterns[cause].severity)
-        found.append(
-            ids.setdefault(Template(text, severity, patterns[head].status, patterns[head].site), len(ids))
-        )
+    for head, cause in (divmod(event, 2**PATTERN_BITS) for event in distinct.tolist()):
+        template = merged[head]
+        if cause:
+            severity = max(template.severity, merged[cause].severity)
+            template = template._replace(text=f"{template.text} {merged[cause].text}", severity=severity)
+        found.append(ids.setdefault(template, len(ids)))
     return list(ids), np.array(found, np.int64)[inverse]
 
 

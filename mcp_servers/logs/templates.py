@@ -9,6 +9,7 @@ from mcp_servers.work import checkpoint
 ANY = "<*>"
 _SEPARATORS = re.compile(r"""([\s=,;:()\[\]{}"'|]++)""")
 _VARIABLE = re.compile(r"(?<![\w.@+-])(?:[A-Za-z_.+-]*+[\d@][\w.@+-]*+|[a-f]{8,}+\b)", re.ASCII)
+_TRIMMINGS = re.compile(r"(?<=<\*>) (?:[KMGT]i?B|B|[mun]?s|sec)\b| ?\((?:<\*>)?\)")
 _RUN = re.compile(r"<\*>(?:[\s,:/'\"]{1,4}<\*>)++")
 _DATE_WORDS = re.compile(r"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?=[A-Z][a-z]{2} +\d)\w+")
 _LETTERS = re.compile(r"[A-Za-z]+")
@@ -21,7 +22,8 @@ Words = tuple[str, ...]
 
 def generalise(message: str, most_words: int, varying: Collection[str] = ()) -> str:
     """The start of a message, with <*> for each part that is plainly a value."""
-    text = _RUN.sub(ANY, _VARIABLE.sub(ANY, _DATE_WORDS.sub("0", message[:_CHARS])))
+    text = _VARIABLE.sub(ANY, _DATE_WORDS.sub("0", message[:_CHARS]))
+    text = _RUN.sub(ANY, _TRIMMINGS.sub("", text))
     text = "".join(_SEPARATORS.split(text, most_words)[: 2 * most_words - 1]).strip()
     return _LETTERS.sub(lambda word: _IGNORED if word[0] in varying else word[0], text) if varying else text
 
@@ -93,6 +95,6 @@ def _telling_column(group: list[Words], variety: int) -> int | None:
     if not wordy:
         return None
     steadiest = min(wordy, key=lambda index: len(columns[index]))
-    if len(columns[steadiest]) < variety or len(varying) >= fixed:
-        return steadiest
-    return None
+    if len(varying) >= fixed:  # unrelated messages, which their opening words tell apart best
+        return next(index for index in wordy if len(columns[index]) <= 4 * len(columns[steadiest]))
+    return steadiest if len(columns[steadiest]) < variety else None

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import time
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
@@ -23,6 +23,8 @@ class EventStream:
         self.id = investigation
         self.history = list(past)
         self.state = State.of(past)
+        self.taps: list[Callable[[Event], None]] = []
+        """Called at once with each new event."""
         self._grown = asyncio.Event()
         self._closed = False
 
@@ -32,6 +34,8 @@ class EventStream:
         event = Event(investigation=self.id, seq=len(self.history) + 1, at=datetime.now(UTC), body=body)
         self.history.append(event)
         self.state.apply(event)
+        for tap in self.taps:
+            tap(event)
         self._wake()
 
     @contextmanager

@@ -16,6 +16,7 @@ from agents.stream import EventStream
 from agents.team import AgentSpec
 from agents.toolbox import Toolbox
 from mcp_servers.serving import SERVERS
+from mcp_servers.times import iso
 
 _EARLY_ANSWER = 2.0  # seconds to wait for a slow specialist before showing what the others found
 _RUNBOOKS_SHOWN = 3
@@ -123,6 +124,8 @@ class Sweep:
                 return {"query": f"{self._request.question} {alert.title if alert else ''}".strip()}
             case "call_graph":
                 return self._steering.arguments() if self._toolbox.has_source("topology") else None
+            case "cluster_faults" if alert and alert.collected_at:  # a snapshot cannot tell when "now" was
+                return {"until": iso(alert.collected_at)} | self._steering.arguments(onset)
             case "series":
                 if alert and alert.metric and self._toolbox.has_source("metrics"):
                     name = f"{alert.component}/{alert.metric}" if alert.component else alert.metric

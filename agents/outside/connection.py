@@ -82,7 +82,7 @@ class Connection:
             return stdio_client(parameters, errlog=stderr)
         http = httpx2.AsyncClient(
             headers={name: fill(value).strip() for name, value in settings.headers.items()},
-            auth=_SigV4(settings.sigv4_region) if settings.sigv4_region else None,
+            auth=_SigV4(fill(settings.sigv4_region)) if settings.sigv4_region else None,
             timeout=httpx2.Timeout(10, read=None),  # the gate times the replies
             event_hooks={"response": [self._note_status]},
         )

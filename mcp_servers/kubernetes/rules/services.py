@@ -139,4 +139,4 @@ def _mentions(workload: Workload, port: str) -> bool:
     """Whether the containers' own settings, or a probe that passes, speak of this port."""
     parts = ["env", "args", "command"] + ["readinessProbe", "livenessProbe"] * workload.healthy
     text = "".join(container[part].quote() for container in workload.spec["containers"] for part in parts)
-    return bool(re.search(rf'(?:[\s"=]|"(?:0\.0\.0\.0|\[::\])?:){port}\b', text))
+    return bool(re.search(rf'[\s"=](?:(?:0\.0\.0\.0|\[::\]|\*)?:)?{port}\b', text))

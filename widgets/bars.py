@@ -9,7 +9,7 @@ from widgets.canvas import Canvas, spread
 from widgets.text import ACCENT, BAD, QUIET, STRONG, WARN, number, period, seconds, styled
 
 _GAP = "  "
-_TITLE_ROOM = 24
+_TITLE_ROOM = 22
 
 
 class Bar(Canvas):
@@ -47,11 +47,8 @@ def headline(state: State, elapsed: float) -> tuple[Text, list[Text], Text]:
         return styled(("sre-tui", STRONG)), [], styled(("starting", ACCENT))
     usage, budgets = state.usage, started.budgets
     has_model = started.model != "none"
-    setting = [
-        styled((period(state.window), QUIET)) if state.window else Text(),
-        styled((started.place, WARN)),
-        styled((started.model if has_model else "no model", QUIET)),
-    ]
+    window = styled((period(state.window), QUIET)) if state.window else Text()
+    place, model = styled((started.place, WARN)), styled((started.model if has_model else "no model", QUIET))
     if state.settled:
         clock = styled((seconds(usage.seconds), QUIET))
     else:
@@ -59,12 +56,12 @@ def headline(state: State, elapsed: float) -> tuple[Text, list[Text], Text]:
         clock = styled((f"working {usage.seconds + elapsed:.0f}{limit} s", ACCENT))
     spent = [_spent(usage.tool_calls, budgets.get("tool_calls"), "{} calls")]
     if not has_model:
-        return styled((state.title, STRONG)), setting + spent, clock
+        return styled((state.title, STRONG)), [window, place, model, *spent], clock
     spent += [
         _spent(usage.tokens, budgets.get("tokens"), "{} tok"),
         _spent(round(usage.dollars, 2), budgets.get("dollars"), "${}"),
     ]
-    return styled((state.title, STRONG)), spent + setting, clock
+    return styled((state.title, STRONG)), [*spent, place, window, model], clock
 
 
 def _spent(used: float, limit: float | None, layout: str) -> Text:

@@ -10,6 +10,8 @@ from agents.state import State
 
 ORCHESTRATOR = "orchestrator"
 """Its lane is the conversation."""
+REPORTER = "reporter"
+"""It only writes, so it shares that lane unless it was given a pane."""
 
 
 @dataclass(eq=False)
@@ -22,7 +24,6 @@ class Call:
 
 @dataclass(eq=False)
 class Draft:
-    agent: str
     text: str = ""
 
 
@@ -38,6 +39,7 @@ class Lane:
     """Where the latest work begins."""
     running: bool = False
     seconds: float | None = None
+    """Spent working, in all."""
     gaps: list[Gap] = field(default_factory=list)
     draft: Draft | None = None
     last_call: int | None = None
@@ -56,6 +58,7 @@ class Lane:
 
 class Board:
     def __init__(self) -> None:
+        self.events: list[Event] = []
         self.state = State()
         self.conversation = Lane(ORCHESTRATOR, "Conversation")
         self.lanes: dict[str, Lane] = {}
@@ -67,32 +70,35 @@ class Board:
         """Agents whose lanes changed. Whoever draws them empties it."""
 
     def apply(self, event: Event) -> None:
+        self.events.append(event)
         self.state.apply(event)
         match body := event.body:
             case events.Started():
                 for agent in body.agents:
+                    if agent.id != ORCHESTRATOR:
+                        self.lanes[agent.id] = Lane(agent.id, agent.title)
                     self._lane(agent.id).title = agent.title
             case events.AgentStarted():
                 lane = self._lane(body.agent)
                 lane.running, lane.last_call = True, None
             case events.AgentFinished():
                 lane = self._lane(body.agent)
-                lane.running, lane.seconds = False, body.seconds
+                lane.running, lane.seconds = False, (lane.seconds or 0) + body.seconds
             case events.ToolCalled():
                 self._call(body).called = body
             case events.ToolProgressed() if body.call in self.calls:
                 self.calls[body.call].progress = body
-                self.changed.add(body.agent)
+                self._lane(body.agent)
             case events.ToolFinished() if body.call in self.calls:
                 self.calls[body.call].finished = body
                 self.approvals.pop(body.call, None)
-                self.changed.add(body.agent)
+                self._lane(body.agent)
             case events.ApprovalRequested():
                 self._call(body)
                 self.approvals[body.call] = body
             case events.ApprovalDecided() if body.call in self.approvals:
                 self.calls[body.call].allowed = body.allowed
-                self.changed.add(self.approvals.pop(body.call).agent)
+                self._lane(self.approvals.pop(body.call).agent)
             case events.EvidenceFound():
                 self._lane(body.evidence.agent).entries.append(body.evidence)
             case events.GapFound():
@@ -117,9 +123,11 @@ class Board:
         return self.lanes[agent].title if agent in self.lanes else agent.replace("_", " ").capitalize()
 
     def _lane(self, agent: str) -> Lane:
-        self.changed.add(agent)
-        if agent == ORCHESTRATOR:
+        """The agent's lane, marked as changed."""
+        if agent == ORCHESTRATOR or (agent == REPORTER and agent not in self.lanes):
+            self.changed.add(ORCHESTRATOR)
             return self.conversation
+        self.changed.add(agent)
         if agent not in self.lanes:
             self.lanes[agent] = Lane(agent, self.title_of(agent))
         return self.lanes[agent]
@@ -152,18 +160,25 @@ class Board:
     def _draft(self, piece: events.Drafted) -> None:
         lane = self._lane(piece.agent)
         if lane.draft is None:
-            lane.draft = Draft(piece.agent)
+            lane.draft = Draft()
             lane.lead_with(lane.draft)
         lane.draft.text += piece.text
 
     def _answer(self, answer: events.Answered) -> None:
         speaker = self._lane(answer.agent)
+        streamed = speaker.draft is not None
         self._drop_draft(speaker)
-        if answer.text:
-            for lane in self._with_conversation(speaker):
-                question = bool(lane.entries) and isinstance(lane.entries[-1], events.Asked)
-                lane.lead_with(answer)
-                lane.anchor -= question
+        if not answer.text:
+            return
+        if speaker is not self.conversation:
+            speaker.lead_with(answer) if streamed else speaker.entries.append(answer)
+        talk = self._lane(ORCHESTRATOR)
+        follows_question = bool(talk.entries) and isinstance(talk.entries[-1], events.Asked)
+        talk.lead_with(answer)
+        talk.anchor -= follows_question
+        talk.entries += [
+            self.state.evidence[name] for name in answer.citations if name in self.state.evidence
+        ]
 
     def _drop_draft(self, lane: Lane) -> None:
         if lane.draft:

@@ -1,4 +1,4 @@
-"""A widget that sends the terminal only the lines that changed."""
+"""A widget made of lines of text, which repaints only those that changed, and the parts of its frame."""
 
 from rich.segment import Segment
 from rich.text import Text

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from datetime import datetime
+from functools import lru_cache
 
 from rich.text import Text
 
@@ -24,6 +25,7 @@ _BARS = "▁▂▃▄▅▆▇█"
 _TICK_SPACING = 16
 
 
+@lru_cache(256)
 def sparkline(trend: Trend, width: int) -> str:
     values = _columns(trend, min(width, len(trend.values)))
     if not values:

@@ -95,7 +95,7 @@ class Deck(Widget):
     def _top_heights(self, width: int, height: int, grid_rows: int) -> dict[Pane, int]:
         talking = self.conversation in self.panes
         talk = max(height // 4, 6) if talking else 0
-        least_rows = min(grid_rows, 1 if talking else 3)
+        least_rows = min(grid_rows, 2 if talking else 3)
         most = max(height - talk - _LEAST * least_rows - (grid_rows > least_rows), _LEAST)
         whole = self.diagnosis.height_for(width, most, limit=None)
         answer = max(self.diagnosis.height_for(width, most), min(whole, height // 3), _LEAST)
@@ -113,13 +113,11 @@ class Deck(Widget):
         if heights and [row.value for row in self._grid.styles.grid_rows or ()] != heights:
             self._grid.styles.grid_rows = heights
         others = [
-            styled((pane.title, ACCENT), " ", lane_status(lane))
+            styled((pane.title, ACCENT), *((" ", status) if (status := lane_status(lane, True)) else ()))
             for pane, lane in zip(self.agent_panes, self._board.lanes.values(), strict=False)
             if pane not in shown and not self.zoomed
         ]
         _restyle(self._others, display="block" if others else "none")
-        if sum(part.cell_len + 2 for part in others) > self.size.width - 8:
-            others = [styled((pane.title, ACCENT)) for pane in self.agent_panes if pane not in shown]
         self._others.show(styled(("More  ", QUIET), styled("  ").join(others)))
 
 

@@ -1,10 +1,12 @@
-"""ASCII mode: the last step before the terminal, so that no widget needs to know of it."""
+"""The last steps before the terminal, so that no widget needs to know of them."""
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from rich.cells import cell_len
 from rich.segment import Segment
+from rich.style import Style
 from textual.color import Color
 from textual.filter import LineFilter
 
@@ -28,6 +30,21 @@ _LOOKALIKES = {
 }
 _TABLE = {sign: plain for signs, plain in _LOOKALIKES.items() for sign in signs}
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+
+
+class TerseFilter(LineFilter):
+    """Leaves the terminal's default colours unsaid: naming them is a third of what a frame costs."""
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [Segment(text, style and _terse(style)) for text, style, _ in segments]
+
+
+@lru_cache(1024)
+def _terse(style: Style) -> Style:
+    colours = (
+        None if colour is None or colour.is_default else colour for colour in (style.color, style.bgcolor)
+    )
+    return style.without_color + Style.from_color(*colours)
 
 
 class AsciiFilter(LineFilter):

@@ -28,17 +28,24 @@ from widgets.text import (
     styled,
 )
 
+_LEAST_SPARK = 5
+_MOST_APPENDED = 4  # the conversation lists all that an answer cites below it
+
 
 class LanePane(Pane):
     def show_lane(self, lane: Lane, board: Board) -> None:
-        self.show(LazyRows(lane.entries, partial(self._row, lane, board)), lane_status(lane), lane.anchor)
+        status = lane_status(lane)
+        if lane is board.conversation and (started := board.state.started) and started.model != "none":
+            status = styled((started.model, QUIET), "  " if status else "", status)
+        rows = LazyRows(lane.entries, partial(self._row, lane, board))
+        self.show(rows, status if status or lane.entries else styled(("idle", QUIET)), lane.anchor)
 
     def _row(self, lane: Lane, board: Board, entry: Entry) -> Row:
         match entry:
             case Call():
                 return call_row(entry, board)
             case Evidence():
-                return evidence_row(entry, spark_width=min(max(self.size.width // 6, 6), 24))
+                return evidence_row(entry, spark_width=min(max(self.size.width // 7, _LEAST_SPARK), 24))
             case Gap():
                 return gap_row(entry)
             case Unverified():
@@ -50,9 +57,10 @@ class LanePane(Pane):
             case events.Answered():
                 own = entry.agent in (lane.agent, ORCHESTRATOR)
                 speaker = "" if own else f"{board.title_of(entry.agent)}: "
-                unsaid = [name for name in entry.citations if f"[{name}]" not in entry.text]
+                said = tuple(name for name in entry.citations if f"[{name}]" in entry.text)
+                unsaid = tuple(name for name in entry.citations if name not in said)[:_MOST_APPENDED]
                 text = styled((speaker, MODEL), prose(entry.text))
-                return Row(text, tail=cited(unsaid), citations=entry.citations)
+                return Row(text, tail=cited(unsaid), citations=said + unsaid)
 
     def _draft_row(self, draft: Draft) -> Row:
         """Its last lines, so that the newest words and the label both stay in sight."""
@@ -65,11 +73,11 @@ class LanePane(Pane):
         return Row(Text("\n").join(lines[-depth:]), lead=lead)
 
 
-def lane_status(lane: Lane) -> Text:
+def lane_status(lane: Lane, quiet_when_done: bool = False) -> Text:
     status = Text()
     if lane.running or lane.draft:
         status = styled(("working", ACCENT))
-    elif lane.seconds is not None and not lane.gaps:
+    elif lane.seconds is not None and not (lane.gaps or quiet_when_done):
         status = styled(("done ", GOOD), (seconds(lane.seconds), QUIET))
     if lane.gaps:
         failed = any(gap.reason != "not_configured" for gap in lane.gaps)
@@ -108,14 +116,16 @@ def call_state(call: Call, board: Board) -> tuple[str, str]:
 
 def evidence_row(evidence: Evidence, spark_width: int, margin: Text | str = "") -> Row:
     finding = evidence.finding
-    text = styled(
-        (f"{finding.component} " if finding.component else "", STRONG),
-        finding.runbook.title if finding.runbook else finding.summary,
-    )
-    spark = sparkline(finding.trend, spark_width) if finding.trend else ""
+    component = (f"{finding.component} " if finding.component else "", STRONG)
+    text = styled(component, finding.runbook.title if finding.runbook else finding.summary)
+    count = f"×{finding.count:,} " if finding.count and finding.count > 1 else ""
+    brief = styled(component, (count, QUIET), finding.brief) if finding.brief else None
+    # In a narrow pane a log line's words say more than its shape.
+    shaped = finding.trend and (spark_width > _LEAST_SPARK or not finding.line)
+    spark = sparkline(finding.trend, spark_width) if finding.trend and shaped else ""
     style = QUIET if finding.role == "context" else BAD if finding.role == "fault" else WARN
     lead = styled(margin, (evidence.id, CITATION), " ")
-    return Row(text, lead=lead, tail=styled((spark, style)), folds=True, citations=(evidence.id,))
+    return Row(text, lead, styled((spark, style)), folds=True, citations=(evidence.id,), brief=brief)
 
 
 def gap_row(gap: Gap, source: str = "") -> Row:

@@ -12,6 +12,7 @@ from widgets.pane import Pane
 from widgets.rows import LazyRows, Row
 from widgets.text import BAD, CITATION, QUIET, STRONG, WARN, styled
 
+_PAN_COLUMNS = 16
 _SEVERE = re.compile(r"\b(?:ERROR|FATAL|CRITICAL|PANIC|[Ee]rror|[Ff]atal|panic)\b")
 _WARNING = re.compile(r"\b(?:WARN(?:ING)?|[Ww]arn(?:ing)?)\b")
 
@@ -54,6 +55,7 @@ class LogPane(Pane):
         super().__init__(title)
         self.source, self._cited = source, cited
         self.phrase = ""
+        self._panned = 0
 
     def on_resize(self) -> None:
         self.centre(self.cursor)
@@ -64,6 +66,11 @@ class LogPane(Pane):
         self.source, self._cited = source, cited
         self.show(LazyRows(range(len(source)), self._row), status)
         self.centre(cited.start + place)
+
+    def action_sideways(self, step: int) -> None:
+        """Pan past the times and thread names that fill a narrow screen. The selected line stays whole."""
+        self._panned = max(self._panned + step * _PAN_COLUMNS, 0)
+        self.redraw()
 
     def centre(self, index: int) -> None:
         self.select(index, context=max(self.size.height - FRAME_HEIGHT - 2, 0) // 2)
@@ -76,6 +83,8 @@ class LogPane(Pane):
         text.highlight_regex(_WARNING, WARN)
         if self.phrase:
             text.highlight_words([self.phrase], f"reverse {WARN}", case_sensitive=False)
+        if self._panned and index != self.cursor:
+            text = styled(("…", QUIET), text[self._panned :] if self._panned < len(text) else "")
         first = self.source.first_number
         label = "" if first is None else str(first + index).rjust(len(str(first + len(self.source))))
         lead = styled((f"{label}> ", f"{STRONG} {CITATION}") if cited else (f"{label}  ", QUIET))

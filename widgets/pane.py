@@ -23,8 +23,8 @@ class Pane(Canvas, can_focus=True):
             "pageup,ctrl+u": "page(-1)",
             "home,g": "jump(0)",
             "end,G": "jump(-1)",
-            "right": "cite(1)",
-            "left": "cite(-1)",
+            "right": "sideways(1)",
+            "left": "sideways(-1)",
         }.items()
     ]
 
@@ -101,7 +101,7 @@ class Pane(Canvas, can_focus=True):
     def action_jump(self, index: int) -> None:
         self.select(index % max(len(self.rows), 1))
 
-    def action_cite(self, step: int) -> None:
+    def action_sideways(self, step: int) -> None:
         self._citation += step
         self.redraw()
 
@@ -123,12 +123,12 @@ class Pane(Canvas, can_focus=True):
     def draw(self, width: int, height: int) -> list[Text]:
         active = self.always_active or self.screen.focused is self
         body = self._visible(max(width - FRAME_WIDTH, 1), max(height - FRAME_HEIGHT, 1), active)
-        self._shown = [index for index, _ in body]
+        cut = len(body) > height - FRAME_HEIGHT or len({index for index, _ in body}) < len(self.rows)
+        self._shown = [index for index, _ in body[: height - FRAME_HEIGHT]]
         lines = [
             Text.assemble(("▌", ACCENT) if active and index == self.cursor else " ", line)
             for index, line in body
         ]
-        cut = len(set(self._shown)) < len(self.rows)
         place = f"{self.cursor + 1:,}/{len(self.rows):,}" if cut else ""
         return framed(lines, width, height, self.title, self.status, place, active)
 
@@ -189,4 +189,4 @@ class Pane(Canvas, can_focus=True):
             body += lines(index)
         extend_upwards(0)
         self._top = top
-        return body[:depth]
+        return body

@@ -29,6 +29,8 @@ class Row:
     citations: tuple[str, ...] = ()
     subject: object = None
     """What Enter acts on, when that is not a citation."""
+    brief: Text | None = None
+    """Stands in for a text that would be cut to one line."""
 
     @property
     def plain(self) -> str:
@@ -42,13 +44,12 @@ class Row:
         if lead.cell_len > width // 2:
             lead, text = Text(), lead + text
         room = max(width - lead.cell_len, 2)
-        whole = Text(" ").join(part for part in (text, tail) if part)
-        if whole.cell_len <= room and "\n" not in whole.plain:
+        if "\n" not in text.plain and (whole := _joined(text, tail)).cell_len <= room:
             return [lead + whole]
         if self.folds and limit:
-            lines = _folded(text, tail, whole, room, limit)
+            lines = _folded(self.brief if self.brief and limit == 1 else text, tail, room, limit)
         else:
-            lines = list(whole.wrap(CONSOLE, room))
+            lines = _wrapped(text, tail, room)
         margin = Text(" " * lead.cell_len)
         return [(margin if place else lead) + line for place, line in enumerate(lines)]
 
@@ -57,22 +58,36 @@ def labelled(label: str, text: str, width: int = 11) -> Row:
     return Row(styled(text), styled((f"{label} ".ljust(width), QUIET)), subject=text)
 
 
-def _folded(text: Text, tail: Text, whole: Text, room: int, limit: int) -> list[Text]:
-    lines = list(whole[: room * (limit + 1)].wrap(CONSOLE, room)) if limit > 1 else []
-    if 0 < len(lines) <= limit and len(whole) <= room * (limit + 1):
+def _joined(text: Text, tail: Text) -> Text:
+    return Text(" ").join(part for part in (text, tail) if part)
+
+
+def _wrapped(text: Text, tail: Text, room: int) -> list[Text]:
+    *lines, last = text.wrap(CONSOLE, room)
+    last.rstrip()
+    if (ending := _joined(last, tail)).cell_len <= room:
+        return [*lines, ending]
+    return [*lines, last, *tail.wrap(CONSOLE, room)]
+
+
+def _folded(text: Text, tail: Text, room: int, limit: int) -> list[Text]:
+    text = text[: room * (limit + 1)]
+    lines = _wrapped(text, tail, room) if limit > 1 else []
+    if 0 < len(lines) <= limit:
         return lines
-    kept = lines[: limit - 1]
-    shown = 0
+    kept, shown = lines[: limit - 1], 0
     for line in kept:
         words = line.plain.strip()
-        shown = whole.plain.find(words, shown) + len(words)
-    rest = text.plain[shown:]
-    shown += len(rest) - len(rest.lstrip())
-    last = text[shown : shown + room + 1] if shown < len(text) else Text()
+        shown = text.plain.find(words, shown) + len(words) if words in text.plain else len(text)
+    if kept:
+        shown = len(text) - len(text.plain[shown:].lstrip())
+    last = text[shown:] if shown < len(text) else Text()
     last.plain = last.plain.replace("\n", " ")
+    if tail.cell_len > (most := max(room // 4, 12)) and (end := tail.plain.rfind(" ", 0, most + 1)) > 0:
+        tail = tail[:end]  # the first citations stand for the rest
     tail.truncate(room // 2, overflow="ellipsis")
     last.truncate(max(room - (tail.cell_len + 1 if tail else 0), 1), overflow="ellipsis")
-    return [*kept, Text(" ").join(part for part in (last, tail) if part)]
+    return [*kept, _joined(last, tail)]
 
 
 def _mark(citation: str, lead: Text, text: Text, tail: Text) -> None:

@@ -71,6 +71,7 @@ GROUPS = {
     "App": _actions(
         ("palette", ": ctrl+p", "commands", "Command palette"),
         ("theme", "T", "theme", "Change colours: terminal, dark, light"),
+        ("redraw", "ctrl+l", "redraw", "Draw the screen again"),
         ("help", "? f1", "help", "Help"),
         ("quit", "q ctrl+c", "quit", "Quit"),
     ),

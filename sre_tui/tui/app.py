@@ -82,7 +82,7 @@ class IncidentApp(Shell):
         self._frame_due, self._drawn = False, time.monotonic()
         if self.link.error:
             return self.fail(self.link.error)
-        if not self.screen_stack:  # closing
+        if self.return_code is not None or not self.is_running:  # closing
             return None
         self.fold()
         await self.view.update()

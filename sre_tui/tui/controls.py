@@ -42,7 +42,11 @@ class Controls:
 
     async def do_ask(self) -> None:
         started = self._app.state.started
-        advice = "With no model, the words are searched for." if started and started.model == "none" else ""
+        advice = (
+            "With no model, the words are searched for."
+            if started and started.model == "none"
+            else "Start with @AGENT_ID to ask one agent."
+        )
         await self._prompt("Ask", self._ask, advice)
 
     async def do_search(self) -> None:

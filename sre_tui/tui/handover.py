@@ -7,8 +7,9 @@ from pathlib import Path
 
 from platformdirs import user_state_path
 
-from agents.state import State
 from sre_tui.formats import render
+from sre_tui.journal.recording import shareable
+from widgets.board import Board
 
 FORMS = {
     "markdown": ("md", "For a ticket or a wiki"),
@@ -16,6 +17,7 @@ FORMS = {
     "postmortem": ("postmortem.md", "A draft with the timeline"),
     "json": ("json", "For other programs"),
     "text": ("txt", "Plain"),
+    "recording": ("jsonl", "To replay on any machine"),
 }
 """Each form's file ending and purpose."""
 
@@ -24,9 +26,10 @@ def save_copy(text: str) -> Path:
     return _write(user_state_path("sre-tui") / "copied.txt", "w", text)
 
 
-def save_export(state: State, form: str) -> Path:
+def save_export(board: Board, form: str) -> Path:
     """An earlier export may have been edited since, so it is never replaced."""
-    text, name = render(state, form), re.sub(r"[^\w-]", "_", state.id)[:80]
+    text = shareable(board.events).decode() if form == "recording" else render(board.state, form)
+    name = re.sub(r"[^\w-]", "_", board.state.id)[:80]
     for attempt in itertools.count(1):
         path = (
             user_state_path("sre-tui") / "exports" / f"{name}{f'-{attempt}' * (attempt > 1)}.{FORMS[form][0]}"

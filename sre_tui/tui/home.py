@@ -1,6 +1,7 @@
 """The home screen: lists to choose from, each loaded in the background."""
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -8,7 +9,6 @@ from typing import Generic, TypeVar
 from rich.text import Text
 
 from mcp_servers.evidence import InputError, SourceError
-from sre_tui import __version__
 from sre_tui.tui.shell import Shell
 from sre_tui.tui.view import View
 from widgets.canvas import share
@@ -19,6 +19,7 @@ from widgets.text import ACCENT, BAD, CITATION, PARTIAL, QUIET, STRONG, WARN, st
 T = TypeVar("T")
 
 _WIDEST_NAME = 30
+_SETTLING_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class HomeApp(Shell, Generic[T]):
 
     def headline(self) -> tuple[Text, Sequence[Text], Text]:
         advice = styled(("Start a new one with: sre-tui investigate --from PATH", QUIET))
-        return styled(("sre-tui ", STRONG), (__version__, QUIET)), [advice], Text()
+        return styled(("sre-tui", STRONG)), [advice], Text()
 
     def _choose(self, value: T) -> None:
         self.chosen = value
@@ -65,6 +66,7 @@ class Home(View, Generic[T]):
     def __init__(self, sections: Sequence[Section[T]], choose: Callable[[T], None]) -> None:
         super().__init__(*(Pane(f"{place} {section.title}") for place, section in enumerate(sections, 1)))
         self._sections, self._choose = sections, choose
+        self._opened = time.monotonic()
 
     def begin(self) -> None:
         for section, pane in zip(self._sections, self.panes, strict=True):
@@ -99,10 +101,14 @@ class Home(View, Generic[T]):
 
     def _show(self, pane: Pane, rows: list[Row], status: Text) -> None:
         pane.show(rows, status)
-        # Start in the first list that has something to choose.
-        if self.pane.row and not self.pane.row.subject:
-            self.go_to(next((one for one in self.panes if one.row and one.row.subject), self.pane))
+        # Start in the first list with something to choose, but let no latecomer move what Enter would open.
+        if time.monotonic() - self._opened < _SETTLING_SECONDS or not _has_choices(self.pane):
+            self.go_to(next(filter(_has_choices, self.panes), self.pane))
         self.fit()
+
+
+def _has_choices(pane: Pane) -> bool:
+    return pane.row is not None and isinstance(pane.row.subject, Choice)
 
 
 def _row(choice: Choice[T], width: int) -> Row:

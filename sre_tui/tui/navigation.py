@@ -102,7 +102,7 @@ class Navigation:
         from sre_tui.tui.handover import save_export, short_path
 
         try:
-            self._app.say(f"Saved {short_path(save_export(self._app.state, form))}")
+            self._app.say(f"Saved {short_path(save_export(self._app.board, form))}")
         except OSError as error:
             self._app.say(f"Cannot save the export: {error.strerror}.", failed=True)
 

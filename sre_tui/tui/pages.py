@@ -1,5 +1,6 @@
 """The views that follow the whole investigation: timeline, path, what was sent, and one tool call."""
 
+import json
 from datetime import UTC, datetime
 
 from rich.text import Text
@@ -123,7 +124,8 @@ class SentView(IncidentView):
         request = self._list.row.subject if self._list.row else None
         if isinstance(request, ModelCalled) and request is not self._request:
             self._request = request
-            self._text.show(LazyRows(request.request.split("\n"), lambda line: Row(styled(line))))
+            rows = LazyRows(_indented(request.request).split("\n"), _indented_row)
+            self._text.show(rows, styled(("indented; y copies it as sent", QUIET)))
             self._text.select(0)
 
     def do_open(self) -> None:
@@ -140,6 +142,18 @@ class SentView(IncidentView):
         return Row(
             text, styled(clock(at), " "), styled((f" {size:,} bytes", QUIET)), folds=True, subject=request
         )
+
+
+def _indented(request: str) -> str:
+    try:
+        return json.dumps(json.loads(request), indent=1, ensure_ascii=False)
+    except (ValueError, RecursionError):
+        return request
+
+
+def _indented_row(line: str) -> Row:
+    words = line.lstrip(" ")
+    return Row(styled(words.replace("\\n", "\\n\n")), styled(" " * (len(line) - len(words))), subject=line)
 
 
 class CallView(IncidentView):

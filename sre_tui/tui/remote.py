@@ -1,6 +1,7 @@
 """Works the running app as a user would, for scripts, screenshots and tests."""
 
 import asyncio
+import io
 import re
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -14,15 +15,24 @@ from agents.state import State
 from sre_tui.tui.app import IncidentApp
 from sre_tui.tui.shell import Shell
 
-_CURSOR_MOVES = re.compile(r"\x1b\[[\d;]*H")
 _WEB_FONTS = re.compile(r"\s*@font-face \{.*?\}|\s*<!--.*?-->", re.DOTALL)
 
 
 def screen_text(app: Shell) -> str:
-    console = Console(width=app.size.width, height=app.size.height, color_system=None)
-    with console.capture() as capture:
-        console.print(app.screen._compositor.render_update(full=True, screen_stack=app._background_screens))
-    return "\n".join(line.rstrip() for line in _CURSOR_MOVES.sub("", capture.get()).splitlines())
+    return "\n".join(line.rstrip() for line in _recorded(app).export_text().splitlines())
+
+
+def screen_picture(app: Shell) -> str:
+    """An SVG in the app's own colours that fetches nothing."""
+    picture = _recorded(app).export_svg(title=app.title, theme=app.ansi_theme, font_aspect_ratio=0.602)
+    picture = _WEB_FONTS.sub("", picture).replace("<svg ", '<svg xml:space="preserve" ', 1)
+    return picture.replace("Fira Code,", "DejaVu Sans Mono, Menlo, Consolas,")
+
+
+def _recorded(app: Shell) -> Console:
+    console = Console(width=app.size.width, height=app.size.height, file=io.StringIO(), record=True)
+    console.print(app.screen._compositor.render_update(full=True, screen_stack=app._background_screens))
+    return console
 
 
 class Remote:
@@ -64,14 +74,9 @@ class Remote:
         return screen_text(self._app)
 
     def screenshot(self, path: Path) -> None:
-        """As text, or for a name ending in .svg, as a picture that fetches nothing."""
-        if path.suffix.lower() == ".svg":
-            picture = _WEB_FONTS.sub("", self._app.export_screenshot(simplify=True))
-            path.write_text(
-                picture.replace("Fira Code,", "DejaVu Sans Mono, Menlo, Consolas,"), encoding="utf-8"
-            )
-        else:
-            path.write_text(self.text() + "\n", encoding="utf-8")
+        """As text, or for a name ending in .svg, as a picture."""
+        is_picture = path.suffix.lower() == ".svg"
+        path.write_text(screen_picture(self._app) if is_picture else self.text() + "\n", encoding="utf-8")
 
 
 Drive = Callable[[Remote], Awaitable[None]]

@@ -12,7 +12,7 @@ from agents.state import State
 from mcp_servers.evidence import InputError
 from sre_tui.tui.app import IncidentApp
 from sre_tui.tui.shell import Shell
-from sre_tui.tui.terminal import TerminalDriver, terminal
+from sre_tui.tui.terminal import terminal
 
 if TYPE_CHECKING:
     from sre_tui.tui.home import Section
@@ -68,7 +68,6 @@ def run_home(
 def _run(app: Shell, mouse: bool, headless: tuple[int, int] | None) -> None:
     if not (headless or os.isatty(1)):
         raise InputError("The screen needs a terminal; use --format text.")
-    app.driver_class = TerminalDriver
     with nullcontext() if headless else terminal():
         app.run(mouse=mouse, headless=bool(headless), size=headless)
     if app.failure:

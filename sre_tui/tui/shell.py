@@ -1,5 +1,6 @@
 """What the home screen and an investigation share: keys, help, the palette, colours, copying and crashes."""
 
+import os
 from collections.abc import Awaitable, Callable, Sequence
 from typing import cast
 
@@ -11,8 +12,9 @@ from textual.screen import ModalScreen
 
 from sre_tui.tui import themes
 from sre_tui.tui.actions import ACTIONS, GROUPS
+from sre_tui.tui.terminal import TerminalDriver
 from sre_tui.tui.view import View
-from widgets.filters import AsciiFilter
+from widgets.filters import AsciiFilter, TerseFilter
 from widgets.pane import Pane
 from widgets.rows import Row
 from widgets.text import ACCENT, BAD, GOOD, QUIET, STRONG, styled
@@ -46,13 +48,15 @@ class Shell(App[None], inherit_bindings=False):
     TITLE = "sre-tui"
 
     def __init__(self, *, ascii_only: bool = False, theme: str | None = None) -> None:
-        super().__init__()
+        # Without native colours, Textual would answer NO_COLOR with greys.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        self.driver_class = TerminalDriver
         self.animation_level = "none"
         self.message = Text()
         self.failure: BaseException | None = None
         self.performers: list[object] = [self]
         """Where a `do_NAME` method is looked for when the view has none."""
-        self._ascii = [AsciiFilter()] if ascii_only else []
+        self._own_filters = [TerseFilter(), AsciiFilter()] if ascii_only else [TerseFilter()]
         self.ansi_theme_dark, self.ansi_theme_light = themes.DARK, themes.LIGHT
         for own in themes.THEMES:
             self.register_theme(own)
@@ -66,7 +70,7 @@ class Shell(App[None], inherit_bindings=False):
         raise NotImplementedError
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        return [*super().get_line_filters(), *self._ascii]
+        return [*super().get_line_filters(), *self._own_filters]
 
     def handler(self, action: str, view: View) -> Handler | None:
         for performer in (view, *self.performers):
@@ -91,11 +95,12 @@ class Shell(App[None], inherit_bindings=False):
         elif not (isinstance(event, events.Key) and not event.is_forwarded and await self._take(event)):
             await super().on_event(event)
 
+    def on_resize(self) -> None:
+        self.do_redraw()
+        self.set_timer(0.2, self.do_redraw)  # a frame of the old size may have been on its way
+
     def on_pane_chosen(self, _message: Pane.Chosen) -> None:
         self.simulate_key("enter")
-
-    def on_descendant_focus(self) -> None:
-        self.view.update_bars()
 
     def say(self, text: str, failed: bool = False) -> None:
         """Show a message in place of the hints until the next key; a timer would wake an idle screen."""
@@ -145,6 +150,11 @@ class Shell(App[None], inherit_bindings=False):
                 return True
         return False
 
+    def do_redraw(self) -> None:
+        if isinstance(self._driver, TerminalDriver):
+            self._driver.repaint.forget()
+        self.refresh()
+
     def do_quit(self) -> None:
         self.exit()
 
@@ -161,7 +171,7 @@ class Shell(App[None], inherit_bindings=False):
         rows = [
             Row(styled(("Move", STRONG))),
             _key_row("up down", "Select a row (also j, k, PgUp, PgDn; g, G: first, last)"),
-            _key_row("left right", "Select a citation in the row"),
+            _key_row("left right", "Select a citation in the row, or pan a log"),
         ]
         for title, group in GROUPS.items():
             if offered := [action for action in group if self.handler(action.name, self.view)]:

@@ -11,6 +11,7 @@ from typing import Any
 from textual.drivers.linux_driver import LinuxDriver
 
 from mcp_servers.evidence import InputError
+from sre_tui.tui.repaint import Repaint
 
 _SWITCH_SECONDS = 0.001
 
@@ -26,9 +27,17 @@ class _Forgiving(io.FileIO):
 
 
 class TerminalDriver(LinuxDriver):
-    """Draws on a descriptor of its own, and ends the app on a signal or when the terminal is gone."""
+    """Sends only what changed, and ends the app on a signal or when the terminal is gone."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.repaint = Repaint()
+
+    def write(self, data: str) -> None:
+        super().write(self.repaint.trim(data))
 
     def start_application_mode(self) -> None:
+        self.repaint.forget()
         self._file = io.TextIOWrapper(_Forgiving(1, "w", closefd=False), "utf-8", "replace")
         for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
             self._loop.add_signal_handler(number, self._app.exit)

@@ -57,6 +57,9 @@ class View(Screen[None]):
     def on_resize(self) -> None:
         self.fit()
 
+    def on_descendant_focus(self) -> None:
+        self.update_bars()  # a click may have chosen a pane with other keys
+
     def begin(self) -> None:
         """Start whatever the view loads for itself."""
 

@@ -31,13 +31,18 @@ def load_tools(name: str, sources: Sources) -> list[Tool]:
     return tools
 
 
-def create_server(name: str, tools: list[Tool]) -> MCPServer:
+def create_server(name: str, tools: list[Tool], describe_output: bool = False) -> MCPServer:
+    """Output schemas take 7 ms a tool to build, and only other programs need them."""
     # With no handler in place, MCPServer installs one that draws tracebacks over the screen.
     logging.basicConfig(handlers=[logging.NullHandler()])
     server = MCPServer(f"sre-tui-{name}")
     for tool in tools:
         server.add_tool(
-            _handler(tool), name=tool.__name__, description=inspect.getdoc(tool), annotations=_READ_ONLY
+            _handler(tool),
+            name=tool.__name__,
+            description=inspect.getdoc(tool),
+            annotations=_READ_ONLY,
+            structured_output=describe_output,
         )
     return server
 

@@ -9,7 +9,10 @@ ALERT_LAG = 600
 """Seconds by which trouble may precede its alert: alarms wait for a few bad samples."""
 
 _NUMBER = re.compile(r"\d{9,19}(\.\d+)?")
-_DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*([smhdw])")
+_DURATION = re.compile(
+    r"(\d+(?:\.\d+)?)\s*(?=(.))"
+    r"(?:s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)"
+)
 _NUMERIC_DATE = re.compile(r"\s*(\d\d?)([/.-])(\d\d?)\2\d\d")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d)?\s*([ap]m)?\s*(z|utc|[+-]\d\d:?\d\d)?", re.IGNORECASE)
@@ -83,8 +86,9 @@ def parse_moment(text: str, now: datetime, zone: tzinfo = UTC) -> datetime:
     text = text.strip()
     if text.lower() == "now":
         return now
-    if _DURATION.match(text.lower()) and not re.search(r"[a-z]{2}", text.lower().removesuffix("ago")):
-        return now - parse_duration(text.lower().removesuffix("ago"))
+    span = text.lower().removeprefix("-").removesuffix("ago")
+    if span and not _DURATION.sub("", span).strip():
+        return now - parse_duration(span)
     if _CLOCK.fullmatch(text):
         moment = parse_time(f"{now.astimezone(zone):%Y-%m-%d} {text}", zone)
         return moment - timedelta(days=1) if moment > now else moment

@@ -27,17 +27,14 @@ def show_home(output: OutputFlags, env: str | None) -> None:
 
 
 def _firing(env: str | None) -> list[Choice[Opener]]:
+    from sre_tui.live import firing
     from sre_tui.settings import load_settings
 
     settings = load_settings(Plan(incident=IncidentFlags(env=env)))
-    choices = []
-    if "aws" in settings.live:
-        from mcp_servers.aws.discovery import firing_alarms
-
-        for name, alert in firing_alarms(settings.aws):
-            plan = Plan(incident=IncidentFlags(env=settings.env, alarm=name))
-            choices.append(Choice[Opener](partial(_start, plan), name, alert.title))
-    return choices
+    return [
+        Choice(partial(_start, Plan(incident=IncidentFlags(env=settings.env, alarm=name))), name, alert.title)
+        for name, alert in firing(settings)
+    ]
 
 
 def _past() -> list[Choice[Opener]]:

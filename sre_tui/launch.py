@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -18,6 +18,7 @@ from mcp_servers.files import Files
 from mcp_servers.sources import Kind, ReadingOptions, Source, Sources
 from mcp_servers.times import iso, parse_moment
 from scenarios.faults import Fault, Faulty
+from sre_tui.live import add_live_sources
 from sre_tui.plan import Plan
 from sre_tui.settings import Settings, load_settings
 
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
     from agents.investigation import Investigation
 
 STDIN = Path("-")
-_LIVE_WINDOW = timedelta(minutes=30)
-_LEAD = timedelta(minutes=15)  # enough calm before an alert to see what changed
 
 
 def open_session(
@@ -127,42 +126,11 @@ class _Opener:
             return replace(request, problems=(error.problem,))
 
     def _add_live(self, request: Request, sources: list[Source]) -> Request:
-        settings = self.settings
-        if not settings.live:
-            if settings.aws.runbook_table or settings.aws.knowledge_bases:
-                from mcp_servers.aws.runbooks import runbook_source
-
-                sources.append(runbook_source(settings.aws))
-            return request
-        request = replace(request, follows_clock=request.until is None)
-        if self.resumed and self.resumed.window:
-            request = replace(request, since=self.resumed.window.start, until=self.resumed.window.end)
-        if "aws" in settings.live:
-            request = self._add_aws(request, sources)
-        until = request.until or self.plan.asked_at
-        alerted = request.alert and request.alert.started_at
-        since = request.since or min(until - _LIVE_WINDOW, (alerted or until) - _LEAD)
-        return replace(request, since=since, until=until)
-
-    def _add_aws(self, request: Request, sources: list[Source]) -> Request:
-        from mcp_servers.aws.discovery import discover
-
-        found = discover(
-            self.settings.aws,
-            question=request.question,
-            alert=request.alert,
-            since=request.since,
-            until=request.until,
-        )
-        sources.append(found.source)
-        return replace(
-            request,
-            alert=found.alert,
-            since=found.window.start,
-            until=found.window.end,
-            place=f"{request.place} {found.place}".strip(),
-            sources=request.sources + found.chosen,
-        )
+        if self.settings.live:
+            request = replace(request, follows_clock=request.until is None)
+            if self.resumed and self.resumed.window:
+                request = replace(request, since=self.resumed.window.start, until=self.resumed.window.end)
+        return add_live_sources(request, sources, self.settings, self.plan.asked_at)
 
 
 def named_window(plan: Plan, settings: Settings) -> tuple[datetime | None, datetime | None]:

@@ -55,7 +55,7 @@ class SourceFlags:
         named = {
             "aws": self.aws or self.log_group or self.service,
             "prometheus": self.prometheus,
-            "kube": self.kube or self.namespace,
+            "kube": self.kube or (self.namespace and not self.prometheus),
         }
         return {source for source, flag in named.items() if flag}
 
@@ -67,7 +67,9 @@ class IncidentFlags:
     alert: Annotated[
         Path | None, Option(metavar="FILE|-", readable=False, help="The alarm, webhook or page that fired.")
     ] = None
-    alarm: Annotated[str | None, Option(metavar="NAME", help="Start from this CloudWatch alarm.")] = None
+    alarm: Annotated[
+        str | None, Option(metavar="NAME", help="Start from this CloudWatch alarm or Prometheus alert.")
+    ] = None
     since: Annotated[str | None, Option(metavar="T", help="Start: 30m, 02:10 or ISO 8601.")] = None
     until: Annotated[str | None, Option(metavar="T", help="End, in the same forms.")] = None
     env: Annotated[str | None, Option(metavar="NAME", help="An environment from the settings file.")] = None

@@ -14,6 +14,8 @@ from platformdirs import user_config_path
 from agents.settings import AgentSettings, EngineSettings, Limits, ModelSettings, ServerSettings
 from mcp_servers.aws.settings import AwsSettings
 from mcp_servers.evidence import InputError
+from mcp_servers.kubectl.settings import KubeSettings
+from mcp_servers.prometheus.settings import PrometheusSettings
 from sre_tui.plan import Plan
 from sre_tui.runtime.settings import RuntimeSettings
 
@@ -41,6 +43,8 @@ class SettingsFile:
     """For times that have none."""
     log_formats: tuple[dict[str, str], ...] = ()
     aws: AwsSettings = field(default_factory=AwsSettings)
+    prometheus: PrometheusSettings = field(default_factory=PrometheusSettings)
+    kube: KubeSettings = field(default_factory=KubeSettings)
     model: ModelSettings = field(default_factory=ModelSettings)
     limits: Limits = field(default_factory=Limits)
     agents: AgentSettings = field(default_factory=AgentSettings)
@@ -80,6 +84,8 @@ def load_settings(plan: Plan) -> Settings:
     path = settings_path()
     table = _read(path)
     environments, default = table.pop("env", {}), table.pop("default_env", "")
+    if not isinstance(default, str):
+        raise InputError(f"{path}: default_env must be the name of an environment.")
     _check_keys(table, SettingsFile, path)
     _check_keys(environments, dict[str, SettingsFile], path, "env.")
 
@@ -202,6 +208,7 @@ def _with_flags(settings: Settings, plan: Plan) -> Settings:
         service=flags.service,
         log_groups=flags.log_group,
     )
+    live = settings.live | flags.live
     # A runtime from the settings steps aside for local evidence; one named by flag refuses it instead.
     target = plan.engine.runtime or ("" if plan.names_evidence or plan.scenario else settings.runtime.target)
     return _over(
@@ -212,7 +219,9 @@ def _with_flags(settings: Settings, plan: Plan) -> Settings:
         zone=flags.zone,
         aws=aws,
         model=_over(settings.model, name=plan.engine.model),
-        live=settings.live | flags.live | ({"aws"} if plan.incident.alarm else set()),
+        prometheus=_over(settings.prometheus, url=flags.prometheus),
+        kube=_over(settings.kube, namespace=flags.namespace),
+        live=live | {"aws"} if plan.incident.alarm and "prometheus" not in live else live,
     )
 
 

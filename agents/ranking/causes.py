@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 
-from agents.ranking.clues import HALF, NOTABLE, Clue
-from agents.ranking.suspects import Support, Suspect
+from agents.ranking.clues import FAINT, HALF, NOTABLE, Clue
+from agents.ranking.supports import Support, Suspect
 from agents.report import Cause, Confidence
 from mcp_servers.bounds import MAX_SUMMARY, clip
 from mcp_servers.times import clock
 
 _MAX_CITATIONS = 6
 _SHORTEST_SENTENCE = 90
+_SOLID = 0.35  # what one strong symptom scores when nothing is known beneath it
+_SOME_LEAD = 1.15
 _CLEAR_LEAD = 1.5
 
 
@@ -19,7 +21,7 @@ def as_cause(suspect: Suspect, confidence: Confidence, target: str | None, clues
     sentences = [_sentence(suspect, support) for support in leading]
     cited = [support.clue for support in supports][: _MAX_CITATIONS - 1]
     if harm := _harm(suspect, target, clues):
-        sentences.append(f"At {harm.component}: {harm.finding.brief or harm.finding.summary}.")
+        sentences.append(f"At {harm.component}: {harm.finding.brief or harm.finding.summary}")
         cited.append(harm)
     routes = suspect.victims
     return Cause(
@@ -33,20 +35,21 @@ def as_cause(suspect: Suspect, confidence: Confidence, target: str | None, clues
 
 
 def confidence_in(ranked: Sequence[Suspect], blind: bool) -> Confidence:
-    """High takes strong evidence, a clear lead, and a mechanism or a second witness. `blind`: a source failed."""
+    """High takes strength, a clear lead, and a mechanism or a second witness. `blind`: a source failed."""
     first = ranked[0]
     rival = ranked[1].score if ranked[1:] else 0
-    strong = [support for support in first.supports if support.weight >= NOTABLE * HALF]
-    mechanism = any(s.how == "own" and s.clue.finding.role == "fault" and s.weight >= NOTABLE for s in strong)
+    strong = [support for support in first.supports if support.weight >= FAINT]
+    mechanism = any(s.is_fault and s.weight >= NOTABLE for s in strong)
     witnesses = {(s.clue.evidence.agent, s.clue.component) for s in strong}
     confirmed = mechanism or (not blind and (len(witnesses) > 1 or bool(first.victims)))
-    if first.score >= NOTABLE and first.score >= _CLEAR_LEAD * rival and confirmed:
+    lead = _CLEAR_LEAD if first.score >= NOTABLE else _CLEAR_LEAD**2
+    if first.score >= _SOLID and first.score >= lead * rival and confirmed:
         return "high"
-    return "medium" if first.score >= NOTABLE * 0.7 and first.score >= 1.15 * rival else "low"
+    return "medium" if first.score >= _SOLID and first.score >= _SOME_LEAD * rival else "low"
 
 
 def _harm(suspect: Suspect, target: str | None, clues: Sequence[Clue]) -> Clue | None:
-    """The symptom that the suspect accounts for: at the alerting component if there, and measured if possible."""
+    """The symptom that it accounts for: at the alerting component and measured, where there is a choice."""
     felt = [
         clue
         for clue in clues
@@ -61,9 +64,9 @@ def _telling(suspect: Suspect) -> list[Support]:
     kinds: dict[object, Support] = {}
     # A change that fits is the "why", so it always makes the summary.
     for support in sorted(
-        worth, key=lambda s: s is not worth[0] and not (s.how == "changed" and s.weight > NOTABLE * HALF)
+        worth, key=lambda s: s is not worth[0] and not (s.how == "changed" and s.weight > FAINT)
     ):
-        kinds.setdefault((support.how, support.clue.finding.role, support.clue.finding.signal), support)
+        kinds.setdefault((support.how, support.finding.role, support.finding.signal), support)
     return [*kinds.values(), *(support for support in worth if support not in kinds.values())]
 
 
@@ -78,7 +81,9 @@ def _sentence(suspect: Suspect, support: Support) -> str:
     if support.how == "shared":
         names = list(dict.fromkeys(s.clue.component for s in suspect.supports if s.how == "shared"))
         more = f" and {len(names) - 3} more" if names[3:] else ""
-        return f"Latency rose at once in {', '.join(names[:3])}{more}, which have it in common: suspect its network."
+        return (
+            f"Network delay is likely: it is what {', '.join(names[:3])}{more} share, and all slowed at once."
+        )
     return (
         clue.finding.summary
         if clue.component == suspect.component

@@ -12,15 +12,18 @@ from mcp_servers.metrics.aspects import aspect_of
 from mcp_servers.times import ALERT_LAG
 
 NOTABLE = 0.5
+"""A weight that an engineer would not call noise."""
+FAINT = 0.25
+"""Below this, a component counts as showing nothing."""
 HALF = 0.5
-"""The one discount for anything that does not fit: such evidence still counts, but loses to evidence that fits."""
+"""The one discount for evidence that does not fit. It still counts, and loses to evidence that does."""
 
 LAG = timedelta(seconds=ALERT_LAG)
 
 # Users feel errors and latency. The rest moves in every incident, mostly as a consequence.
 _SYMPTOM_WEIGHT: dict[Signal, float] = {
-    "errors": 1, "latency": 1, "security": 1, "config": 0.8, "saturation": 0.7, "silence": 0.7, "traffic": 0.2,
-    "other": 0.3,
+    "errors": 1, "latency": 1, "security": 1, "config": 0.8, "saturation": 0.7, "silence": 0.7,
+    "traffic": 0.2, "other": 0.3,
 }  # fmt: skip
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agents.gate import Reply
 from agents.ranking.case import Case
 from agents.ranking.clues import NOTABLE, Clue
-from agents.ranking.suspects import Suspect
+from agents.ranking.supports import Suspect
 from agents.ranking.system import System
 
 _LATEST_POINTS = 2
@@ -40,15 +40,17 @@ def why_not_healthy(case: Case, clues: Sequence[Clue]) -> str:
         )
         return f"Nothing stands out, but the signal behind {name} was not read. Add that metric to decide it."
     if signal and _is_breaching(case, signal):
-        return "The alerting signal is still past its threshold, and nothing read explains it. Widen the window with --since, or add its dependencies' evidence."
+        return "The alerting signal is still breaching, and nothing read explains it. Try an earlier --since."
     if not (signal.result.compared if signal else any(reply.result.compared for reply in read)):
-        return "Nothing stands out, but there is no normal period to compare with. Add --baseline, or an earlier --since."
+        return "There is no normal period to compare with. Add --baseline, or an earlier --since."
     if signal and not alert_is_quiet(case):
         return (
             "The alerting signal shifted, and nothing read explains it. Add its dependencies' logs or traces."
         )
-    if witnessed := [c for c in clues if c.finding.role != "change" and c.weight >= NOTABLE and not signal]:
-        return f"{witnessed[0].component} shows trouble that nothing read explains. Add evidence from what it calls."
+    if witnessed := [
+        c for c in clues if c.finding.role != "change" and c.finding.strength >= NOTABLE and not signal
+    ]:
+        return f"Nothing read explains the change in {witnessed[0].component}. Add evidence from around it."
     return ""
 
 

@@ -7,7 +7,8 @@ from agents.ranking.case import Case
 from agents.ranking.causes import as_cause, confidence_in
 from agents.ranking.clues import HALF, NOTABLE, find_onset, weigh
 from agents.ranking.doubts import alert_is_quiet, what_was_read, what_would_decide, why_not_healthy
-from agents.ranking.suspects import Suspect, rank
+from agents.ranking.supports import Suspect
+from agents.ranking.suspects import rank
 from agents.ranking.system import System
 from agents.ranking.timeline import timeline
 from agents.report import Confidence, Diagnosis
@@ -62,7 +63,7 @@ def _worth_naming(ranked: Sequence[Suspect], case: Case, target: str | None) -> 
         # Something is always a little off somewhere. Under a quiet alert, it must be a fault or next door.
         ranked = [suspect for suspect in ranked if _is_undeniable(suspect, target)]
     floor = max(_WORTH_NAMING, ranked[0].score * HALF**2) if ranked else 0
-    if ranked and not case.alert and max(s.clue.weight for s in ranked[0].supports) < NOTABLE:
+    if ranked and not case.alert and max(s.clue.finding.strength for s in ranked[0].supports) < NOTABLE:
         return []
     return [suspect for suspect in ranked if suspect.score >= floor][:_MAX_CAUSES]
 

@@ -16,7 +16,7 @@ class Aspect:
     bad: Literal["up", "down", "either"]
     words: str
     own_limit: bool = False
-    """A resource that a slow dependency does not use up, so that running out of it is the component's own fault."""
+    """A slow dependency does not use it up, so running out of it is the component's own fault."""
 
 
 _TIME = (
@@ -30,13 +30,14 @@ LATENCY = Aspect("latency", "latency", "up", _TIME)
 OUTBOUND_LATENCY = Aspect("latency of its outgoing calls", "latency", "up", rf"({_OUTBOUND}).* ({_TIME})")
 HEADROOM = Aspect(
     "headroom", "saturation", "down",
-    r"free\w*|idle|balance|remaining|(memory|mem|disk|storage|space|filesystem).* avail\w*|avail\w* (memory|bytes)",
+    r"free\w*|idle|balance|remaining|"
+    r"(memory|mem|disk|storage|space|filesystem).* avail\w*|avail\w* (memory|bytes)",
     own_limit=True,
 )  # fmt: skip
 TRAFFIC = Aspect(
     "traffic", "traffic", "either",
-    r"requests?|rps|qps|tps|ops|throughput|workload|invocations|count|total|calls|orders|messages|network|bytes|"
-    r"packets|syscall|consumed|iops",
+    r"requests?|rps|qps|tps|ops|throughput|workload|invocations|count|total|calls|orders|messages|"
+    r"network|bytes|packets|syscall|consumed|iops",
 )  # fmt: skip
 OTHER = Aspect("level", "other", "either", r"$^")
 
@@ -47,11 +48,11 @@ _ASPECTS = (
     Aspect("network retransmits", "other", "up", r"re?tr?ans\w*"),
     Aspect(
         "errors", "errors", "up",
-        r"err|errors?|fail\w*|faults?|[45] ?xx|5\d\d|exceptions?|timeouts?|reject\w*|denied|drop\w*|restarts?|"
-        r"un ?healthy|unavailable|oom\w*|evict\w*|deadlocks?",
+        r"err|errors?|fail\w*|faults?|[45] ?xx|5\d\d|exceptions?|timeouts?|reject\w*|denied|"
+        r"drop\w*|restarts?|un ?healthy|unavailable|oom\w*|evict\w*|deadlocks?",
     ),
     HEADROOM,
-    Aspect("capacity", "config", "down", r"provisioned|limit|max connections|desired|replicas|running (task|pod)s?"),
+    Aspect("capacity", "config", "down", r"provisioned|limit|max conn\w*|desired|replicas|running tasks?"),
     Aspect("cache hits", "other", "down", r"hits?"),
     OUTBOUND_LATENCY,
     LATENCY,
@@ -59,14 +60,14 @@ _ASPECTS = (
     Aspect("CPU", "saturation", "up", r"cpu\w*", own_limit=True),
     Aspect("memory", "saturation", "up", r"mem|memory|heap|rss|swap|gc", own_limit=True),
     Aspect("backlog", "saturation", "up", r"queue\w*|backlog|lag|pending|wait\w*|depth|age|visible"),
-    Aspect("disk", "saturation", "up", r"(disk|storage|filesystem|fs|volume|inodes?) (use\w*|usage|util\w*)", own_limit=True),
-    Aspect("connections", "saturation", "up", r"conn\w*|pool|threads?|goroutines|fds|concurren\w*|in ?flight|load\d*"),
+    Aspect("disk", "saturation", "up", r"(disk|storage|filesystem|fs|volume|inodes?) (us|util)\w*", True),
+    Aspect("connections", "saturation", "up", r"conn\w*|pool|threads?|goroutines|fds|concurren\w*|inflight"),
+    Aspect("load", "saturation", "up", r"load\d*"),
     TRAFFIC,
 )  # fmt: skip
 _PATTERNS = [(aspect, re.compile(rf"\b({aspect.words})\b")) for aspect in _ASPECTS]
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\d)(?=[a-z]{3})|[^A-Za-z0-9%]+")
 _UNIT = re.compile(r"\((%|[a-zA-Zµ]{1,3})\)|[_ .](ms|seconds|bytes|percent|pct)\b")
-_REQUESTS = re.compile(r"\b(requests?|rps|qps|ops|invocations|calls)\b")
 _PERCENT = re.compile(r"%|\b(percent\w*|pct|utili[sz]ation|util)\b")
 
 
@@ -93,7 +94,3 @@ def unit_of(metric: str) -> str:
 
 def is_about_host(metric: str) -> bool:
     return words_of(metric).startswith(("node ", "host "))
-
-
-def counts_requests(metric: str) -> bool:
-    return aspect_of(metric) is TRAFFIC and bool(_REQUESTS.search(words_of(metric)))

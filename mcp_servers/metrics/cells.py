@@ -11,9 +11,10 @@ _MISSING = {"", "-", "--", "–", "—", "nan", "null", "none", "n/a", "#n/a", "
 _INFINITE = re.compile(r"[-+]?(inf|infinity|∞)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _SCALES: dict[str, tuple[float, str]] = {
-    "ns": (1e-9, "s"), "µs": (1e-6, "s"), "μs": (1e-6, "s"), "us": (1e-6, "s"), "ms": (1e-3, "s"), "s": (1, "s"),
+    "ns": (1e-9, "s"), "µs": (1e-6, "s"), "μs": (1e-6, "s"), "us": (1e-6, "s"), "ms": (1e-3, "s"),
     "min": (60, "s"), "mins": (60, "s"), "h": (3600, "s"), "hour": (3600, "s"), "hours": (3600, "s"),
-    "K": (1e3, ""), "k": (1e3, ""), "M": (1e6, ""), "Mil": (1e6, ""), "G": (1e9, ""), "Bil": (1e9, ""), "B": (1, "bytes"),
+    "K": (1e3, ""), "k": (1e3, ""), "M": (1e6, ""), "Mil": (1e6, ""), "G": (1e9, ""), "Bil": (1e9, ""),
+    "B": (1, "bytes"),
     **{f"{prefix}B": (1000.0**power, "bytes") for power, prefix in enumerate("KMGT", 1)},
     **{f"{prefix}iB": (1024.0**power, "bytes") for power, prefix in enumerate("KMGT", 1)},
     "kB": (1e3, "bytes"),

@@ -43,7 +43,7 @@ def reference_for(
 
 
 def find_shift(values: Floats, reference: Floats, aspect: Aspect, own_opening: bool) -> Shift | None:
-    """With `own_opening`, the reference is the start of `values`, and grows to all that came before the shift."""
+    """With `own_opening`, the reference is the start of `values`, and grows to all before the shift."""
     signs = {"up": (1,), "down": (-1,), "either": (1, -1)}[aspect.bad]
     found = []
     for sign in signs:

@@ -45,7 +45,7 @@ def read(series: Series, baseline: Series | None, onset: float | None) -> Readin
     shift = find_shift(
         series.values, reference, aspect_of(series.metric), own_opening=reference is not normal
     )
-    if shift and _is_exhausted(series, shift):
+    if shift and shift.last > shift.first and _is_exhausted(series, shift):
         # Reaching a limit matters however busy the component was before.
         shift = replace(shift, strength=max(shift.strength, min(0.95, shift.strength * 3)))
     return Reading(series, reference, shift if shift and shift.strength >= NOISE else None)
@@ -85,18 +85,18 @@ def shifted(series: Series, shift: Shift) -> Finding:
         when = f"between {clock(began)} and {clock(last)}" if last > began else f"briefly at {clock(began)}"
     normal, level = amount(shift.normal, unit), amount(shift.level, unit)
     move = f"{'rose' if shift.level > shift.normal else 'fell'} from {normal} to {level} {when}"
-    exhausted = _is_exhausted(series, shift)
+    exhausted, vague = _is_exhausted(series, shift), aspect in (TRAFFIC, OTHER)
     what = aspect.name[0].upper() + aspect.name[1:]
     summary = f"{what} {move} ({series.metric})."
     if exhausted and aspect is not CPU_THROTTLING:
         summary = f"{what} is at its limit: {series.metric} {move}."
-    elif aspect in (TRAFFIC, OTHER):
+    elif vague:
         summary = f"{series.metric} {move}."
     return replace(
         _about(series, shift.normal, shift.first),
         kind="slow_calls" if aspect is OUTBOUND_LATENCY else "shift",
         summary=summary,
-        brief=f"{series.metric if aspect in (TRAFFIC, OTHER) else aspect.name} {normal} to {level}",
+        brief=f"{series.metric if vague else aspect.name} {amount(shift.normal)}→{level}",
         role="fault" if exhausted else "symptom",
         strength=round(shift.strength, 4),
         time=began,

@@ -14,8 +14,8 @@ from mcp_servers.sources import Artifact
 Floats = NDArray[np.float64]
 
 COMPONENT_LABELS = (
-    "component", "service", "service_name", "app", "deployment", "workload", "container", "job", "pod", "host",
-    "node", "instance",
+    "component", "service", "service_name", "app", "deployment", "workload", "container", "job", "pod",
+    "host", "node", "instance",
 )  # fmt: skip
 _SELECTOR = re.compile(r"([\w:]*)\s*\{(.*)\}")
 _LABEL = re.compile(r'(\w+)\s*=\s*"?([^",]*)"?')

@@ -9,9 +9,9 @@ from mcp_servers.bounds import MAX_FINDINGS
 from mcp_servers.evidence import Problem, SystemMap, ToolResult, Window
 from mcp_servers.metrics import findings
 from mcp_servers.metrics.series import Series
+from mcp_servers.metrics.starved import starved_callees
 from mcp_servers.metrics.store import MetricStore, read_metrics
 from mcp_servers.metrics.topology import read_call_graph
-from mcp_servers.metrics.waiting import likely_callee
 from mcp_servers.serving import Tool
 from mcp_servers.sources import Fetched, Scope, Sources
 from mcp_servers.times import from_epoch
@@ -48,7 +48,7 @@ def tools(sources: Sources) -> list[Tool]:
             readings.append(findings.read(series, baseline_of(store, series), alerted))
         found = findings.strongest(readings)
         if not (sources.provides("topology") or sources.provides("traces")):
-            found = [*likely_callee(readings, found), *found]
+            found = [*starved_callees(readings, found), *found]
         result = ToolResult(
             read=f"{len(inside):,} series",
             findings=tuple(found[:MAX_FINDINGS]),
@@ -66,7 +66,7 @@ def tools(sources: Sources) -> list[Tool]:
     def series(
         name: str, since: datetime | None = None, until: datetime | None = None, onset: datetime | None = None
     ) -> ToolResult:
-        """One series, named COMPONENT/METRIC, with its points. A component's name alone gives all of its series."""
+        """One series, named COMPONENT/METRIC, with its points. A component alone gives all its series."""
         store, inside, fetched = load(since, until)
         wanted = name.casefold()
         chosen = [one for one in inside if one.name.casefold() == wanted] or [

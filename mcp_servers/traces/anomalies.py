@@ -54,21 +54,21 @@ def compare(
     example = sorted(stretch, key=lambda sample: sample[0])[-1 if failures else len(stretch) // 2][1]
     began = from_epoch(stretch[0][1].start)
     if failures:
-        share = f"{amount(100 - shift.level, '%')} of {measure.detail} fail (normally {amount(100 - shift.normal, '%')})"
-        summary = f"Errors start here: {share} since {clock(began)}: {example.error}."
+        now, usually = (amount(100 - share, "%") for share in (shift.level, shift.normal))
+        why = "" if example.error == "error" else f": {example.error}"
+        summary = f"Errors start here: {now} of {measure.detail} fail since {clock(began)}{why}."
+        summary += f" Normally {usually} do."
     else:
         change = f"from {amount(shift.normal, 's')} to {amount(shift.level, 's')} since {clock(began)}"
         summary = {
-            "lost": f"Network delay: time lost between {measure.detail} and {measure.component} rose {change}.",
+            "lost": f"Network delay: time lost from {measure.detail} to {measure.component} rose {change}.",
             "own": f"Slow in itself: its own time in {measure.detail} rose {change}.",
             "outside": f"Slow to answer: calls from {measure.detail} went {change}.",
         }[measure.what]
     return replace(
         cite(example, measure.component, summary),
         kind=f"{measure.what}_calls" if failures else f"{measure.what}_time",
-        brief=f"errors start here: {example.error}"
-        if failures
-        else f"{measure.what} time {amount(shift.level, 's')}",
+        brief="errors start here" if failures else f"{measure.what} time {amount(shift.level, 's')}",
         role="symptom" if measure.what == "outside" else "fault",
         signal="errors" if failures else "latency",
         strength=round(strength, 4),
@@ -126,13 +126,13 @@ def stopped_calls(requests: Sequence[Request], normal: Sequence[Request]) -> Ite
 
 def cite(span: Span, component: str, summary: str) -> Finding:
     outcome = f" failed: {span.error}" if span.error else ""
-    took = amount(span.seconds, "s")
+    when, took = iso(from_epoch(span.start)), amount(span.seconds, "s")
     return Finding(
         kind="span",
         component=component,
         summary=summary,
         source=span.artifact.source,
-        excerpt=f"{iso(from_epoch(span.start))} trace {span.trace} span {span.id} {span.service} {span.name} {took}{outcome}",
+        excerpt=f"{when} trace {span.trace} span {span.id} {span.service} {span.name} {took}{outcome}",
         rerun=span.artifact.command(span.id),
     )
 
@@ -144,5 +144,5 @@ def _means(samples: Sequence[Sample], size: int, as_success: bool) -> Floats:
 
 
 def _chance(total: int, used: int, skipping: int) -> float:
-    """Of that many skips in a row, with the rate of skipping no better known than the normal period allows."""
+    """Of that many skips in a row, knowing the rate of skipping only from the normal period."""
     return float(np.prod([(total - used + 1 + i) / (total + 2 + i) for i in range(min(skipping, 50))]))

@@ -1,0 +1,107 @@
+import json
+from datetime import UTC
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mcp_servers.metrics.store import read_metrics
+from mcp_servers.sources import Artifact
+
+T0, T1 = 1773453600, 1773453660
+A, B = "2026-03-14T02:00:00Z", "2026-03-14T02:01:00Z"
+CLEAN = {"api/latency": ([T0, T1], [0.5, 1234.5])}
+
+
+def read(text, name="metrics.csv"):
+    content = text if isinstance(text, bytes) else text.encode()
+    return read_metrics([Artifact(kind="metrics", name=name, source=name, content=content)], UTC)
+
+
+def points(store):
+    return {name: (list(s.times), pytest.approx(list(s.values))) for name, s in store.window.items()}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"time,api/latency\n{A},0.5\n{B},1234.5\n",
+        f"\ufeffTIME,api/latency\r\n\r\n{B},1234.5\r\n,\r\n{A},.5\r\n",
+        f"time;api/latency\n{A};0,5\n{B};1.234,5\n",
+        f"time\tapi/latency\n{A}\t0.5\n{B}\t1 234.5\n",
+        f'Latency report\nExported by,ops\n\ntime,api/latency\n{A},0.5\n{B},"1,234.5"\n',
+        f'sep=,\n"Time","api/latency"\n2026-03-14 02:00:00,500 ms\n2026-03-14 02:01:00,20.575 min\n',  # noqa: F541
+        "time,api/latency\n14/03/2026 02:00,0.5\n14/03/2026 02:01,1234.5\n",
+        "time,api/latency\n3/14/2026 2:00 AM,0.5\n3/14/2026 2:01 AM,1234.5\n",
+        f"time,api/latency\n{T0}000,0.5\n{T1}000,1.2345e3\n",
+        f"api/latency,timestamp\n0.5,{A}\n1234.5,{B}\n",
+        "Id,m1\nStatusCode,Complete\nMessages,\nFull label,AWS/X Latency\nLabel,api/latency\n"
+        "2026/03/14 02:00:00,0.5\n2026/03/14 02:01:00,1234.5\n",
+        f"time,service,metric,value\n{A},api,latency,0.5\n{B},api,latency,1234.5\n",
+        f"time,series,value\n{A},api/latency,0.5\n{B},api/latency,1234.5\n",
+        f"time,service,latency\n{A},api,0.5\n{B},api,1234.5\n",
+        f'time,"latency{{service=""api""}}"\n{A},0.5\n{B},1234.5\n',
+        f"time,api latency\n{A},0.5\n{B},1234.5\n",
+        json.dumps(
+            {"MetricDataResults": [{"Label": "api/latency", "Timestamps": [B, A], "Values": [1234.5, 0.5]}]}
+        ),
+        json.dumps(
+            {
+                "data": {
+                    "result": [
+                        {
+                            "metric": {"__name__": "latency", "job": "api"},
+                            "values": [[T0, "0.5"], [T1, "1234.5"]],
+                        }
+                    ]
+                }
+            }
+        ),
+    ],
+)
+def test_every_way_to_save_a_series_reads_the_same(text):
+    store = read(text)
+    assert store.problems == ()
+    assert points(store) == CLEAN
+
+
+def test_a_dashboard_named_for_its_metric_has_components_as_columns():
+    assert points(read(f"Time,api\n{A},0.5\n{B},1234.5\n", "latency.csv")) == CLEAN
+
+
+def test_holes_are_left_out():
+    assert points(read(f"time,a/x,a/y\n{A},,1\n{B},2,NaN\n")) == {"a/x": ([T1], [2]), "a/y": ([T0], [1])}
+
+
+def test_a_counter_becomes_its_rate_across_a_restart():
+    totals = [60 * n for n in range(15)] + [0, 60]
+    rows = "".join(f"{T0 + 60 * n},{total}\n" for n, total in enumerate(totals))
+    assert set(read(f"time,api/errors_total\n{rows}").window["api/errors_total"].values) == {1}
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("time,a/x\n01/02/2026 02:00,1\n01/02/2026 02:01,2\n", "ambiguous"),
+        (f'time,a/x\n{A},"1,234"\n{B},"2,345"\n', "decimals or thousands"),
+        ("a,b\n1,2\n", "no header above a column of times"),
+        ('{"status": "error", "error": "timeout"}', "timeout"),
+    ],
+)
+def test_what_cannot_be_read_one_way_says_why(text, says):
+    store = read(text)
+    assert store.window == {}
+    assert says in store.problems[0].detail
+
+
+def test_a_bad_row_is_named_and_the_others_are_kept():
+    store = read(f"time,api/latency\n{A},0.5\nyesterday,7\n{B},1234.5\n")
+    assert points(store) == CLEAN
+    assert "line 3" in store.problems[0].detail
+
+
+@given(st.lists(st.sampled_from([A, B, "time", "a/b", ",", ";", "\n", '"', "1", "-", "e", ".", "{", "\0"])))
+def test_whatever_is_read_is_ordered_and_finite(pieces):
+    for series in read("".join(pieces)).window.values():
+        assert list(series.times) == sorted(set(series.times))
+        assert all(abs(value) < float("inf") for value in series.values)

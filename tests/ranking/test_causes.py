@@ -1,0 +1,96 @@
+import pytest
+
+from tests.evidence import Incident, stamp
+
+
+@pytest.fixture
+def incident(tmp_path):
+    return Incident(tmp_path)
+
+
+def first(incident):
+    return incident.report()["causes"][0]
+
+
+def test_the_loud_caller_is_a_victim_of_its_slow_callee(incident):
+    incident.calls("web>api", "api>db").metric("web/latency", 100, 900).metric("api/latency", 50, 850)
+    cause = first(incident.metric("db/latency", 10, 800).alert(component="web", metric="latency"))
+    assert (cause["component"], tuple(cause["path"])) == ("db", ("db", "api", "web"))
+    assert cause["confidence"] == "high"
+
+
+def test_a_slightly_slower_callee_does_not_explain_a_far_slower_caller(incident):
+    incident.calls("web>api", "api>db").metric("web/latency", 100, 9000).metric("api/latency", 5, 8900)
+    assert first(incident.metric("db/latency", 1, 4))["component"] == "api"
+
+
+def test_an_outside_host_that_errors_name_outranks_an_innocent_deploy(incident):
+    incident.log("shop", "POST https://pay.vendor.example/charge returned 503").deploy("shop", 29)
+    assert first(incident)["component"] == "pay.vendor.example"
+
+
+def test_a_deploy_that_calls_a_host_that_does_not_exist_is_the_cause(incident):
+    incident.log("shop", "dial tcp: lookup db-typo.example.com: no such host").deploy("shop", 29.5)
+    cause = first(incident)
+    assert cause["component"] == "shop"
+    assert "deploy v2" in cause["summary"]
+
+
+def test_a_change_after_the_trouble_began_is_not_its_cause(incident):
+    cause = first(incident.log("shop", "could not render the page").deploy("shop", 36))
+    assert "deploy" not in cause["summary"]
+
+
+def test_a_policy_change_is_tied_to_the_denials_that_follow(incident):
+    incident.log("shop", "AccessDenied: not authorized to perform s3:GetObject")
+    cause = first(incident.aws_change("DetachRolePolicy", "iam", 29, roleName="task-role"))
+    assert cause["component"] == "shop"
+    assert "DetachRolePolicy" in cause["summary"]
+
+
+def test_a_drained_pool_behind_a_slow_database_is_a_victim(incident):
+    incident.calls("api>db").log("api", "connection pool exhausted, request timed out")
+    assert first(incident.metric("db/cpu_percent", 20, 99).metric("db/latency", 4, 900))["component"] == "db"
+
+
+def test_with_no_graph_what_came_first_leads(incident):
+    incident.log("aaa", "could not finish the job", since=31).log(
+        "zzz", "could not write the batch", since=30
+    )
+    assert first(incident)["component"] == "zzz"
+
+
+def test_callees_that_slow_together_point_at_their_caller(incident):
+    incident.calls("hub>a", "hub>b", "hub>c").metric("hub/latency", 100, 400)
+    for name in "abc":
+        incident.metric(f"{name}/latency", 10, 300)
+    assert first(incident)["component"] == "hub"
+
+
+def test_the_onset_is_found_with_no_alert(incident):
+    report = incident.metric("db/cpu", 21, 91, since=22).report()
+    assert report["causes"][0]["component"] == "db"
+    assert report["timeline"][0]["time"] == stamp(22)
+
+
+def test_errors_that_were_always_there_do_not_outrank_new_ones(incident):
+    incident.log("noisy", "coupon service said no", since=0).log("quiet", "could not write the batch").alert()
+    assert [cause["component"] for cause in incident.report()["causes"]] == ["quiet"]
+
+
+@pytest.mark.parametrize("names", [("a", "b", "c"), ("zeta", "mid", "alpha"), ("db", "web", "cache")])
+def test_names_do_not_change_a_ranking(incident, names):
+    top, middle, bottom = names
+    incident.calls(f"{top}>{middle}", f"{middle}>{bottom}").metric(f"{top}/error_rate", 0.01, 0.4)
+    incident.metric(f"{middle}/error_rate", 0.01, 0.5).metric(f"{bottom}/error_rate", 0.01)
+    assert first(incident)["component"] == middle
+
+
+def test_every_citation_is_in_the_evidence(incident):
+    report = (
+        incident.log("shop", "upstream db:5432 timed out").metric("shop/latency", 10, 90).alert().report()
+    )
+    cited = {cite for part in report["causes"] + report["timeline"] for cite in part["citations"]}
+    assert cited
+    assert cited <= {entry["id"] for entry in report["evidence"]}
+    assert all(len(cause["summary"]) <= 300 for cause in report["causes"])

@@ -30,10 +30,10 @@ def read_labels(path: Path) -> dict[str, Label]:
     try:
         labels = {
             case: Label(
-                component=entry["component"],
+                component=entry["component"] and entry["component"].strip(),
                 mechanism=entry.get("mechanism") and re.compile(entry["mechanism"]).pattern,
-                title=entry.get("title", ""),
-                faults=entry.get("faults", {}),
+                title=entry.get("title") or "",
+                faults=entry.get("faults") or {},
             )
             for case, entry in json.loads(path.read_bytes()).items()
         }

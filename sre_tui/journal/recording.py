@@ -1,5 +1,6 @@
 """The file format of journals and recordings: a header line, then one event a line."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -71,14 +72,23 @@ def _parse(path: Path, lines: list[bytes]) -> Recording:
             else:
                 events.append(_next_event(line, len(events) + 1))
         except ValueError:
-            if events and not any(rest.strip() for rest in lines[number:]):
+            if events and _is_cut(line) and not any(rest.strip() for rest in lines[number:]):
                 break
-            problem = f"is damaged at line {number}" if events else "holds no recording"
-            raise InputError(f"{path} {problem}.") from None
+            problem = "is damaged at" if whole_bytes else "holds no recording: it has no header or event on"
+            raise InputError(f"{path} {problem} line {number}.") from None
         whole_bytes = offset - 1
     if not events:
         raise InputError(f"{path} holds no recording.")
     return Recording(events, plan, whole_bytes)
+
+
+def _is_cut(line: bytes) -> bool:
+    """A line that is whole but wrong is not ours to drop."""
+    try:
+        json.JSONDecoder().raw_decode(line.decode(errors="replace"))
+    except ValueError:
+        return True
+    return False
 
 
 def _opening(path: Path, line: bytes) -> dict[str, Any]:

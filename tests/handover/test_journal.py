@@ -166,6 +166,13 @@ def test_damage_before_the_last_line_is_refused_and_left_alone(report):
     assert path.read_bytes() == damaged
 
 
+def test_a_whole_last_line_that_is_wrong_is_not_taken_for_a_cut_one(report):
+    path = store.path_of(report["id"])
+    path.write_bytes(path.read_bytes().replace(b'"settled"', b'"unheard_of"'))
+    with pytest.raises(InputError, match="damaged at line"):
+        recording.read(path)
+
+
 CHILD = """
 import os, sys
 os.environ.update(environment)

@@ -3,6 +3,7 @@ import json
 import shutil
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -21,6 +22,15 @@ def test_a_recording_gives_the_original_report_with_no_sources(cli, incident, tm
     shutil.rmtree(store.folder())
     assert cli("replay", recorded, "--format", form).out == original
     assert store.journals() == []
+
+
+def test_a_recording_of_format_1_still_plays(cli):
+    report = cli("replay", Path(__file__).with_name("recording-1.jsonl"), "--format", "json").json
+    assert (report["causes"][0]["component"], report["partial"]) == ("api.stripe.com", True)
+    assert [gap["reason"] for gap in report["gaps"]] == ["denied"]
+    assert [turn["type"] for turn in report["analysis"]] == ["asked", "answered"]
+    assert report["timeline"][-1]["text"] == "switched provider"
+    assert report["confirmed"] == {"component": "api.stripe.com", "fix": "use the fallback provider"}
 
 
 def test_the_events_format_is_a_recording_however_it_was_saved(cli, incident, tmp_path):

@@ -35,10 +35,10 @@ async def watching(evidence, faults=None):
     await session.close()
 
 
-async def test_steady_trouble_is_not_news(incident):
+async def test_trouble_that_only_wavers_is_not_news(incident):
     async with watching(incident) as sweep:
-        for minutes in (0, 1, 3, 6):
-            incident.run_for(minutes, errors=20)
+        for errors in (20, 9, 31, 0, 26, 12, 33, 20):
+            incident.run_for(1, errors)
             assert await sweep() == {}
 
 

@@ -1,15 +1,19 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 from agents.report import Cause
+from agents.state import Usage
 from mcp_servers.evidence import InputError
 from scenarios.labels import Label, read_labels
 from scenarios.scoring import Answer, Case, Tally, score, select
 from scenarios.zscore import largest_z_score
 from sre_tui.cli import create_app
+from sre_tui.evaluation import results
+from sre_tui.evaluation.trials import Trial
 from sre_tui.journal import store
 
 
@@ -82,3 +86,17 @@ def test_the_command_scores_a_folder_of_sets_or_one_set(tmp_path, folder):
     assert "left out 1" in run.stderr
     assert "jumps/wrong: expected a" in CliRunner().invoke(create_app(), [*arguments, "--misses"]).stdout
     assert store.journals() == []
+
+
+def test_a_model_is_scored_beside_the_answer_that_it_changed():
+    case = Case("s", "c", Path(), Label(component="a"))
+    usage = Usage(tokens=1200, dollars=0.03)
+    trial = Trial(case=case, z_score=None, causes=causes("a"), sweep_causes=causes("b"), usage=usage)
+    head, row = (re.split(r"  +", line) for line in results.as_text([trial], False).splitlines()[:2])
+    shown = dict(zip(head, row, strict=True))
+    assert [shown[name] for name in ("top-1", "no model", "tokens", "cost")] == [
+        "1.00",
+        "0.00",
+        "1,200",
+        "$0.03",
+    ]

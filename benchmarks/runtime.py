@@ -5,6 +5,7 @@ Usage: python -m benchmarks.runtime [--runs 500]
 
 import argparse
 import asyncio
+import gc
 import os
 import re
 import secrets
@@ -49,6 +50,7 @@ def _spread(seconds: list[float]) -> str:
 async def latency(name: str, target: str) -> None:
     busy: list[float] = []
     for number in range(len(_SCENARIOS)):
+        gc.collect()  # a real client has no earlier sessions to clear away
         await settle(_session(target, number), lambda event: busy.append(_age(event)))
     quiet: list[float] = []
     session = _session(target, 0)
@@ -76,9 +78,8 @@ async def at_once(url: str) -> None:
     own = sum(
         s.title == f"question {n}" and ids[n] == {s.id} and bool(s.evidence) for n, s in enumerate(states)
     )
-    print(
-        f"{_AT_ONCE} at once: {own} finished with only their own events, in {time.perf_counter() - began:.1f} s"
-    )
+    took = time.perf_counter() - began
+    print(f"{_AT_ONCE} at once: {own} finished with only their own events, in {took:.1f} s")
     print(f"/ping meanwhile: {_spread(pings)}")
 
 

@@ -34,7 +34,7 @@ def mcp(
     if not over_http and STDIN in (sources.paths or ()):
         raise InputError("--from - needs --http: over stdio, stdin belongs to the client.")
     _, opened = open_evidence(Plan(sources=sources, incident=IncidentFlags(env=env)))
-    server = create_server(name, load_tools(name, opened))
+    server = create_server(name, load_tools(name, opened), describe_output=True)
     if over_http:
         from sre_tui.runtime.hosting import run_server
 

@@ -20,6 +20,8 @@ def serve(
     ] = False,
 ) -> None:
     """Run investigations for clients that use --runtime, as AgentCore Runtime does."""
+    import gc
+    import sys
     from functools import partial
 
     from mcp_servers.evidence import InputError
@@ -43,6 +45,9 @@ def serve(
     runtime = settings.runtime
     board = DynamoBoard(runtime.table, runtime.table_days) if runtime.table else None
     app = create_app(partial(open_payload, plan, board), runtime, hosted=agentcore)
+    # Connections share the interpreter with analysis threads, and would wait 5 ms for each at every write.
+    sys.setswitchinterval(0.001)
+    gc.freeze()  # a full collection of the libraries' objects would hold up every stream
     run_server(app, host, port, needs_token=not agentcore)
 
 

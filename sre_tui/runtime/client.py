@@ -23,7 +23,7 @@ from sre_tui.plan import Plan
 from sre_tui.runtime.link import Link
 from sre_tui.runtime.protocol import Start
 from sre_tui.runtime.settings import RuntimeSettings
-from sre_tui.runtime.tickets import load_ticket, save_ticket
+from sre_tui.runtime.tickets import drop_expired_tickets, load_ticket, save_ticket
 from sre_tui.runtime.transport import open_transport
 from sre_tui.settings import load_settings
 
@@ -35,6 +35,7 @@ def open_remote(
 ) -> "Remote":
     """With `past`, it yields those events and then whatever the runtime has added since."""
     transport = open_transport(plan.engine.runtime or settings.target, settings)
+    drop_expired_tickets()
     session = (past and load_ticket(past[0].investigation)) or secrets.token_hex(24)
     link = Link(transport, session, settings)
     return Remote(link, None, past) if past else Remote(link, *_opening(plan, interactive))

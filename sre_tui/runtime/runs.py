@@ -2,12 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 from agents.events import Event
 from agents.investigation import Investigation
 from agents.session import Ask, Command, Steer
+from agents.state import State
 from agents.wire import encode_command
 from sre_tui.runtime.memory import remember
 from sre_tui.runtime.protocol import Refusal, Start
@@ -36,7 +38,7 @@ class Run:
         self.last_heard = time.monotonic()
         self._settings = settings
         self._commands: set[str | int] = set()
-        self.opened = asyncio.create_task(self._open(opener))
+        self.opened = asyncio.ensure_future(opener(start))
         self.life = asyncio.create_task(self._live(key))
 
     @property
@@ -48,19 +50,22 @@ class Run:
     async def investigation(self) -> Investigation:
         return await asyncio.shield(self.opened)
 
-    async def listen(self, after: int, follow: bool) -> AsyncGenerator[Event]:
-        """Events past number `after`. Without `follow`, only until no work is open."""
-        self.listeners += 1
-        try:
-            stream = (await self.investigation()).stream
-            async for event in stream.follow(after):
-                yield event
-                if not follow and stream.state.settled and event.seq == stream.state.seq:
-                    return
-            raise Refusal(410, "The server has stopped this investigation.")
-        finally:
-            self.listeners -= 1
-            self.last_heard = time.monotonic()
+    async def listen(self, after: int, follow: bool, deliver: Callable[[Event], None]) -> State:
+        """Deliver the events past number `after`. Without `follow`, only until no work is open."""
+        with ExitStack() as leaving:
+            self.listeners += 1
+            leaving.callback(self._leave)
+            investigation = await self.investigation()
+            investigation.events()  # the first listener starts the work, so no event waits for a connection
+            stream = investigation.stream
+            for event in stream.history[after:]:
+                deliver(event)
+            stream.taps.append(deliver)  # a follower would wait its turn behind the engine's own work
+            leaving.callback(stream.taps.remove, deliver)
+            async for _ in stream.follow(after):
+                if stream.state.settled and not follow:
+                    return stream.state
+        raise Refusal(410, "The server has stopped this investigation.")
 
     async def send(self, command: Command, command_id: str | None) -> None:
         if command_id in self._commands:
@@ -73,10 +78,9 @@ class Run:
         self.last_heard = time.monotonic()
         await (await self.investigation()).send(command)
 
-    async def _open(self, opener: Opener) -> Investigation:
-        investigation = await opener(self.start)
-        investigation.events()  # starts the work; each listener follows the stream by itself
-        return investigation
+    def _leave(self) -> None:
+        self.listeners -= 1
+        self.last_heard = time.monotonic()
 
     async def _live(self, key: Key) -> None:
         await asyncio.wait([self.opened])

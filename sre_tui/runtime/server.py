@@ -3,8 +3,7 @@
 import asyncio
 import logging
 import uuid
-from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing
+from collections.abc import AsyncIterator, Awaitable, Callable
 
 import jwt
 from bedrock_agentcore.runtime import BedrockAgentCoreApp, PingStatus, RequestContext
@@ -23,7 +22,8 @@ from sre_tui.runtime.protocol import Attach, End, Frame, Heartbeat, Refusal, Sen
 from sre_tui.runtime.runs import Key, Opener, Run, Runs
 from sre_tui.runtime.settings import RuntimeSettings
 
-Frames = AsyncGenerator[Frame]
+Deliver = Callable[[Frame], None]
+Reply = Callable[[Deliver], Awaitable[None]]
 
 
 def create_app(opener: Opener, settings: RuntimeSettings, hosted: bool = False) -> BedrockAgentCoreApp:
@@ -41,13 +41,13 @@ def create_app(opener: Opener, settings: RuntimeSettings, hosted: bool = False) 
         try:
             user = _user(context) if hosted and settings.cognito_pool else None
             payload = protocol.decode_payload(await context.request.body())  # type: ignore[union-attr]
-            frames = await _answer(runs, Key(user, session), payload)
+            reply = await _answer(runs, Key(user, session), payload)
         except Exception as error:
             refusal = _as_refusal(error)
             if not hosted:  # AgentCore turns any other status than 200 into a bare 424
                 return JSONResponse({"error": str(refusal)}, refusal.status)
-            frames = _only(refusal)
-        body = _relay(frames, asyncio.get_running_loop())
+            reply = _only(refusal)
+        body = _relay(reply, asyncio.get_running_loop())
         return StreamingResponse(body, media_type="text/event-stream", headers=headers)
 
     app.entrypoint(invoke)
@@ -68,7 +68,7 @@ def _user(context: RequestContext) -> str:
         raise Refusal(401, "The request names no user. The runtime must be passed Authorization.") from None
 
 
-async def _answer(runs: Runs, key: Key, payload: protocol.Payload) -> Frames:
+async def _answer(runs: Runs, key: Key, payload: protocol.Payload) -> Reply:
     run = runs.find(key)
     if isinstance(payload, Start):
         return await _start(runs, run or runs.begin(key, payload), payload)
@@ -80,7 +80,7 @@ async def _answer(runs: Runs, key: Key, payload: protocol.Payload) -> Frames:
     return await _attach(run, payload)
 
 
-async def _start(runs: Runs, run: Run, start: Start) -> Frames:
+async def _start(runs: Runs, run: Run, start: Start) -> Reply:
     """A repeated start, as from a client that retries, hears the same investigation again."""
     if start == run.start:
         # Bad input gets its HTTP status, unless that would keep the caller waiting with no heartbeat.
@@ -95,7 +95,7 @@ async def _start(runs: Runs, run: Run, start: Start) -> Frames:
     return _events(run, after, start.follow)
 
 
-async def _attach(run: Run, attach: Attach) -> Frames:
+async def _attach(run: Run, attach: Attach) -> Reply:
     if attach.after:
         state = (await run.investigation()).stream.state
         if attach.after > state.seq:
@@ -105,45 +105,47 @@ async def _attach(run: Run, attach: Attach) -> Frames:
     return _events(run, attach.after, attach.follow)
 
 
-async def _events(run: Run, after: int, follow: bool) -> Frames:
-    async with aclosing(run.listen(after, follow)) as events:
-        async for event in events:
-            yield event
-    yield End(report((await run.investigation()).stream.state))
+def _events(run: Run, after: int, follow: bool) -> Reply:
+    async def reply(deliver: Deliver) -> None:
+        deliver(End(report(await run.listen(after, follow, deliver))))
+
+    return reply
 
 
-async def _only(frame: Frame) -> Frames:
-    yield frame
+def _only(frame: Frame) -> Reply:
+    async def reply(deliver: Deliver) -> None:
+        deliver(frame)
+
+    return reply
 
 
-async def _relay(frames: Frames, engine: asyncio.AbstractEventLoop) -> AsyncIterator[bytes]:
+async def _relay(reply: Reply, engine: asyncio.AbstractEventLoop) -> AsyncIterator[bytes]:
     """Bring frames from the engine's loop to the connection's, and fill each silence with a heartbeat."""
     here = asyncio.get_running_loop()
-    waiting: asyncio.Queue[bytes] = asyncio.Queue()
+    waiting: asyncio.Queue[Frame | None] = asyncio.Queue()
 
-    def hand_over(data: bytes) -> None:
-        here.call_soon_threadsafe(waiting.put_nowait, data)
+    def deliver(frame: Frame | None) -> None:
+        here.call_soon_threadsafe(waiting.put_nowait, frame)
 
     async def produce() -> None:
         try:
-            async with aclosing(frames):
-                async for frame in frames:
-                    hand_over(encode_frame(frame))
+            await reply(deliver)
         except Exception as error:
-            hand_over(encode_frame(_as_refusal(error)))
-        hand_over(b"")
+            deliver(_as_refusal(error))
+        deliver(None)
 
     producer = asyncio.run_coroutine_threadsafe(produce(), engine)
     try:
         while True:
             try:
                 async with asyncio.timeout(protocol.HEARTBEAT_SECONDS):
-                    data = await waiting.get()
+                    first = await waiting.get()
             except TimeoutError:
-                data = encode_frame(Heartbeat())
-            if not data:
+                first = Heartbeat()
+            burst = [first, *(waiting.get_nowait() for _ in range(waiting.qsize()))]
+            yield b"".join(encode_frame(frame) for frame in burst if frame)
+            if burst[-1] is None:
                 return
-            yield data
     finally:
         producer.cancel()
 

@@ -10,12 +10,15 @@ _WORTHLESS_AFTER = 24 * 3600  # AgentCore ends a session after eight hours
 
 
 def save_ticket(investigation: str, session: str) -> None:
-    path = _path(investigation)
     with suppress(OSError):  # a full disk costs the resume, not the investigation
-        write_private(path, session)
-        for other in path.parent.glob("*.session"):
-            if time.time() - other.stat().st_mtime > _WORTHLESS_AFTER:
-                other.unlink()
+        write_private(_path(investigation), session)
+
+
+def drop_expired_tickets() -> None:
+    with suppress(OSError):
+        for path in private_path("sessions").glob("*.session"):
+            if time.time() - path.stat().st_mtime > _WORTHLESS_AFTER:
+                path.unlink()
 
 
 def load_ticket(investigation: str) -> str | None:

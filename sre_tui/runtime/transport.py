@@ -153,6 +153,8 @@ class Signed:
             )["response"]
         except exceptions.ClientError as error:
             status = error.response["ResponseMetadata"]["HTTPStatusCode"]
+            if status == 403:
+                vars(self).pop("_client", None)  # so that renewed credentials work without a restart
             raise Refusal(status, error.response["Error"].get("Message") or "") from None
         except exceptions.ReadTimeoutError:
             raise Stalled(self._patience) from None

@@ -82,7 +82,8 @@ async def test_mcp_serves_over_stdio(incident):
         command=COMMAND, args=["mcp", "logs", "--from", str(incident)], env={**os.environ}
     )
     async with Client(server) as client:
-        assert all(tool.annotations.read_only_hint for tool in (await client.list_tools()).tools)
+        tools = (await client.list_tools()).tools
+        assert all(tool.annotations.read_only_hint and tool.output_schema for tool in tools)
         found = await client.call_tool("search_logs", {"text": "disk full"})
     assert found.structured_content["findings"][0]["component"] == "orders"
 

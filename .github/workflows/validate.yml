@@ -23,6 +23,8 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 24
+      - name: Install CDK
+        run: make -C infra install
       - name: Reject committed secrets
         run: make -C infra secrets
       - name: Lint, types and tests, the stack's included

@@ -7,7 +7,7 @@ from agents.claims import wording
 from agents.claims.clocks import take_times
 from agents.claims.figures import Figure, take_figures
 from agents.claims.grounds import Grounds, named_in, of_entry, of_text, plain
-from agents.claims.language import NEGATION, ORDERS
+from agents.claims.language import FALLING, NEGATION, ORDERS, RISING
 from agents.claims.sentences import QUOTATION, Claim
 from agents.components import Components
 from agents.report import Cause, Evidence
@@ -17,6 +17,7 @@ NOTHING_FOUND = "nothing_found"
 """The kind of the entry that records an empty query."""
 
 _CLAUSE_END = re.compile(r"[,;] | (?:and|while|but|whereas|after|before|because|so|then|when|which) ")
+_BEGINNING = re.compile(r"(?i)\b(?:since|beg[aiu]n\w*|start\w*|onset|first)\b")
 _ELLIPSIS = re.compile(r"\.\.\.|…")
 
 
@@ -68,11 +69,13 @@ class Checker:
         for clause in _CLAUSE_END.split(text):
             # A figure about one component cannot be borrowed from an entry about another.
             subjects = set(named_in(clause, self._components))
-            about = [ground for ground in grounds if subjects & ground.components] or grounds
+            about = [g for g in grounds if not subjects or not g.components or subjects & g.components]
             times, clause = take_times(self._without_names(clause))
+            about_time = clause if len(clause.split()) > 2 else text  # "At 02:11, ..." leans on the rest
+            begins = any(pattern.search(about_time) for pattern in (_BEGINNING, RISING, FALLING))
             for written, moment in times:
-                if not any(moment.fits(known) for ground in about for known in ground.times):
-                    yield f"no time {written}"
+                if not any(moment.fits(known) for g in about for known in (g.onsets if begins else g.times)):
+                    yield f"nothing that began at {written}" if begins else f"no time {written}"
             figures, clause = take_figures(clause)
             yield from _unfounded(figures, [known for ground in about for known in ground.figures])
             measured = measured or bool(times or figures)

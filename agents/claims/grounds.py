@@ -1,7 +1,7 @@
 """All that one ledger entry can bear out."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from agents.claims import language
@@ -25,6 +25,8 @@ class Grounds:
     stems: frozenset[str]
     figures: tuple[Figure, ...]
     times: tuple[Clock | Date, ...]
+    onsets: tuple[Clock | Date, ...]
+    """The times at which something may be said to have begun, which those of a series' points are not."""
     components: frozenset[str]
     troubled: bool
 
@@ -40,7 +42,7 @@ def of_entry(entry: Evidence, components: Components) -> Grounds:
             f"step {n}: {step.text} {' '.join(step.commands)}" for n, step in enumerate(runbook.steps, 1)
         ]
     if finding.count is not None:
-        said.append(f"count {finding.count}")
+        said.append(f"{finding.count} times")
     unit = ""
     if trend := finding.trend:
         unit = trend.unit or unit_in_name(finding.excerpt.partition(": ")[0].rpartition("/")[2])
@@ -48,7 +50,10 @@ def of_entry(entry: Evidence, components: Components) -> Grounds:
     labels = [entry.agent, finding.role, finding.kind, _SIGNAL_WORDS.get(finding.signal, finding.signal)]
     labels.append("/".join(finding.source.split("/")[-2:]))
     troubled = finding.role in ("fault", "symptom")
-    return of_text("\n".join(said), components, finding.time, [*names, *labels], unit, troubled)
+    grounds = of_text("\n".join(said), components, finding.time, [*names, *labels], unit, troubled)
+    if finding.trend and finding.line is None:
+        return replace(grounds, onsets=_times_in(finding.summary, finding.time))
+    return grounds
 
 
 def of_text(
@@ -60,8 +65,8 @@ def of_text(
     troubled: bool = False,
 ) -> Grounds:
     """`labels` lend their words, and no figures."""
-    times, rest = take_times(said)
-    figures, _ = take_figures(rest, unit)
+    times = _times_in(said, time)
+    figures, _ = take_figures(take_times(said)[1], unit)
     whole = " ".join([said, *(labels or ())])
     parts = language.parts(whole)
     words = f"{plain(whole)} {' '.join(parts).lower()}"
@@ -70,10 +75,15 @@ def of_text(
         words=words,
         stems=frozenset(map(language.stem, {*parts, *re.findall(r"[^\W_]+", whole)})),
         figures=(*figures, *multiples(figures)),
-        times=(*(moment for _, moment in times), *(times_of(time) if time else ())),
+        times=times,
+        onsets=times,
         components=frozenset(named_in(whole, components)),
         troubled=troubled or bool(language.TROUBLE.search(words)),
     )
+
+
+def _times_in(text: str, time: datetime | None) -> tuple[Clock | Date, ...]:
+    return *(moment for _, moment in take_times(text)[0]), *(times_of(time) if time else ())
 
 
 def plain(text: str) -> str:

@@ -102,3 +102,4 @@ ordinary: >-
   upon upstream us use usage used user usual utc value various versus very via victim visible vs wait warn warning was
   way we well went were what when where whereas whether which while who whole whose why will window with within without
   word work workload worse worst would write written wrote yet you zero
+  call e.g endpoint full i.e longer loop request took wrong

@@ -8,10 +8,11 @@ from agents.claims.grounds import Grounds
 from agents.claims.language import FALLING, NEGATION, ORDINARY, RISING, TOPICS, TROUBLE, WELLNESS, stem
 
 _MOST_NEW_WORDS = 2
-_BEFORE_A_NAME = re.compile(r"|from|by|on|in|at|to|with|reach\w*|call\w*|because|and|while|is|was")
+_BEFORE_A_NAME = re.compile(r"|from|by|on|in|at|to|with|reach\w*|call\w*|cause|because|and|while|is|was")
 _AFTER_A_NAME = re.compile(
     r"(?:service|pod|node|namespace|database|db|cluster|host|server|api|queue|table)s?"
 )
+_VERB = re.compile(r"is|was|has|had|\w+ed")
 _IDENTIFIER = re.compile(r"\d|[._:@]|[a-z][A-Z]")
 _KNOWN_PATTERNS = (*TOPICS.values(), WELLNESS, TROUBLE, RISING, FALLING, NEGATION)
 
@@ -20,13 +21,10 @@ def contradictions(text: str, grounds: Sequence[Grounds]) -> Iterator[str]:
     """Mechanisms, directions and denials that the evidence does not have."""
     words = " ".join(ground.words for ground in grounds)
     troubled = any(ground.troubled for ground in grounds)
-    for pattern in TOPICS.values():
-        for said in pattern.findall(text):
-            # A word of two topics needs only one of them.
-            if not any(other.search(words) for other in TOPICS.values() if other.fullmatch(said)) and not (
-                TROUBLE.fullmatch(said) and said.lower().startswith("fail") and troubled
-            ):
-                yield f'nothing about "{said}"'
+    for said in (said for pattern in TOPICS.values() for said in pattern.findall(text)):
+        loose = stem(said) in ORDINARY or (troubled and said.lower().startswith("fail"))
+        if not loose and not any(topic.search(words) for topic in TOPICS.values() if topic.fullmatch(said)):
+            yield f'nothing about "{said}"'
     for one, opposite in ((RISING, FALLING), (FALLING, RISING)):
         if (match := one.search(text)) and opposite.search(words) and not one.search(words):
             yield f'the opposite of "{match[0]}"'
@@ -53,7 +51,7 @@ def strangers(text: str, grounds: Sequence[Grounds]) -> list[str]:
         pieces = re.split("[-/]", word)
         if word.lower() in language.PRODUCTS and word.lower() not in evidence:
             return [word]
-        if not _IDENTIFIER.search(word):
+        if not _IDENTIFIER.search(word) or stem(word) in ORDINARY:
             if all(map(_is_common, pieces)) or (len(pieces) == 1 and stem(word) in stems):
                 continue
             if len(pieces) == 1 and not _looks_like_a_name(before, word, after):
@@ -82,4 +80,4 @@ def _looks_like_a_name(before: str, word: str, after: str) -> bool:
     if before and word[0].isupper():
         return True
     bare = _BEFORE_A_NAME.fullmatch(before.lower()) or _AFTER_A_NAME.fullmatch(after.lower())
-    return bool(bare) and not word.endswith(("ly", "ing", "ed"))
+    return bool(bare) and (not word.endswith(("ly", "ing", "ed")) or bool(_VERB.fullmatch(after)))

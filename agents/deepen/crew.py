@@ -139,7 +139,7 @@ class Crew:
     async def _consult(self, agent: AgentSpec, route: Route, arguments: dict[str, Any]) -> str:
         self._consulted = True
         task = " ".join(value for value in arguments.values() if isinstance(value, str))
-        answer = await self._ask(agent, mask(task).strip() or _USUAL_TASK, route, route.specialist_rounds)
+        answer = await self._ask(agent, task.strip() or _USUAL_TASK, route, route.specialist_rounds)
         if answer is None:
             raise BadCall(f"{agent.id} failed. Go on without it.")
         said = f"{agent.id} says: {answer.text}" if answer.text else f"{agent.id} has no checked answer."

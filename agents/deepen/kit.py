@@ -27,6 +27,7 @@ Run = Callable[[dict[str, Any]], Awaitable[str]]
 
 RESULT_BYTES = 5000
 _MAX_CALLS_LISTED = 60
+_MAX_PROBLEMS = 3
 
 
 class BadCall(Exception):
@@ -36,8 +37,9 @@ class BadCall(Exception):
 class Kit:
     def __init__(self, desk: Desk, agent: AgentSpec, pseudonyms: Pseudonyms) -> None:
         self.tools: list[PythonAgentTool] = []
-        self.found: list[Evidence] = []
         self.calls_left = agent.tool_budget
+        self._found: list[Evidence] = []
+        self._unread: list[str] = []
         self._desk = desk
         self._agent = agent
         self._pseudonyms = pseudonyms
@@ -63,11 +65,15 @@ class Kit:
         agent, desk = self._agent, self._desk
         offered: dict[str, types.Tool] = {}
         runs: dict[str, Run] = {}
+        listed = 0
         for server in filter(desk.toolbox.has_source, agent.servers):
             for name, tool in (await desk.gate.tools(agent, server)).items():
+                listed += 1
                 if matches(name, agent.tools):
                     shown = safe_name(f"{server}_{name}" if safe_name(name) in offered else name)
                     offered[shown], runs[shown] = tool, partial(self._run, server, name, tool)
+        if listed and not offered:
+            desk.tell_once(f"The `tools` of {agent.id} match none that its servers have.", "warning")
         specs = tool_specs(offered)
         if len(specs) < len(offered):
             fitting = f"Only {len(specs)} of the {len(offered)} tools of {agent.id} fit in a request."
@@ -75,7 +81,11 @@ class Kit:
         for spec in specs:
             self.add(spec, runs[spec["name"]])
 
-    def evidence_lines(self, entries: Sequence[Evidence]) -> str:
+    def summary(self) -> str:
+        """What the calls so far found, and what they could not read."""
+        return "\n".join([*self._unread[:_MAX_PROBLEMS], self._evidence_lines(self._found)])
+
+    def _evidence_lines(self, entries: Sequence[Evidence]) -> str:
         room = max(min(RESULT_BYTES // max(len(entries), 1) - 400, MAX_EXCERPT), 200)
         hide = self._pseudonyms.hide
         text = within(RESULT_BYTES, (entry_line(e, hide, room) + _place(e.finding) for e in entries))
@@ -96,17 +106,20 @@ class Kit:
 
     def _told(self, reply: Reply, arguments: dict[str, Any]) -> str:
         result, hide, entries = reply.result, self._pseudonyms.hide, reply.evidence
-        lines = [line(f"Not read ({p.reason}): {p.detail}", 300, hide) for p in result.problems[:3]]
+        lines = [
+            line(f"Not read ({p.reason}): {p.detail}", 300, hide) for p in result.problems[:_MAX_PROBLEMS]
+        ]
+        self._unread += lines
         if result.system and result.system.calls and not entries:
             calls = "; ".join(f"{a} calls {b}" for a, b in result.system.calls[:_MAX_CALLS_LISTED])
             entries = self._record(reply, "call_graph", "Who calls whom.", calls)
-        elif result.outcome == "no_data" and not result.problems:
+        elif not entries and not result.problems:
             asked = ", ".join(f"{key}={value}" for key, value in arguments.items())
             summary = f"{reply.tool}({asked}) found nothing. Read: {result.read or 'no data'}."
             entries = self._record(reply, NOTHING_FOUND, summary, summary)
-        self.found += [entry for entry in entries if entry not in self.found]
+        self._found += [entry for entry in entries if entry not in self._found]
         if entries:
-            lines.append(self.evidence_lines(entries))
+            lines.append(self._evidence_lines(entries))
         if result.omitted:
             lines.append(f"{result.omitted} weaker results were left out.")
         return "\n".join(lines)

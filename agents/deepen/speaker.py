@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from strands import Agent
-from strands.agent.conversation_manager import NullConversationManager
 from strands.types.content import Messages
 from strands.types.tools import ToolSpec
 
@@ -64,10 +63,12 @@ class Speaker:
                     self._history.append((task, answer))
                 if answer.text:
                     await self._share(answer)
-                return Answer(answer.text, kit.evidence_lines(kit.found), rounds - voice.rounds_left)
+                return Answer(answer.text, kit.summary(), rounds - voice.rounds_left)
 
     async def _converse(self, task: str, voice: Voice, kit: Kit, reviews: list[Review]) -> None:
         await kit.add_servers()
+        if self._agent.is_specialist and self._agent.servers and not kit.tools:
+            return  # with nothing to read, it could only guess
         agent = Agent(
             model=voice,
             name=self._agent.id,
@@ -75,7 +76,7 @@ class Speaker:
             messages=self._messages(),
             tools=list(kit.tools),
             callback_handler=None,
-            conversation_manager=NullConversationManager(),
+            context_manager=False,
             retry_strategy=None,
         )
 

@@ -13,6 +13,8 @@ from agents.models.failures import ModelError, Withheld
 from agents.models.providers import Prompt
 from agents.models.switchboard import Switchboard
 from agents.team import AgentSpec
+from mcp_servers.bounds import masked
+from mcp_servers.masking import mask
 
 UNPARSED = "unparsed_arguments"
 """Stands in for arguments that are not a JSON object. Strands would run the tool with none."""
@@ -66,7 +68,7 @@ class Voice(Model):
         yield {"messageStart": {"role": "assistant"}}
         yield from completion.reasoning
         if completion.text.strip():
-            yield {"contentBlockDelta": {"delta": {"text": completion.text}}}
+            yield {"contentBlockDelta": {"delta": {"text": mask(completion.text)}}}
             yield {"contentBlockStop": {}}
         taken = {""}
         for call in completion.calls:
@@ -92,8 +94,7 @@ class Voice(Model):
 
 def _as_object(arguments: str) -> str:
     try:
-        if isinstance(json.loads(arguments.strip() or "{}"), dict):
-            return arguments
+        given = json.loads(arguments.strip() or "{}")
     except (ValueError, RecursionError):
-        pass
-    return json.dumps({UNPARSED: arguments[:200]})
+        given = None
+    return json.dumps(masked(given) if isinstance(given, dict) else {UNPARSED: mask(arguments)[:200]})

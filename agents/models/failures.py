@@ -59,9 +59,10 @@ def explain(error: Exception, model: str) -> ModelError:
     return ModelError("error", f"{model} failed: {said}.", "Check the model's name, then run sre-tui doctor.")
 
 
-def _status(error: Exception) -> int | None:
+def _status(error: BaseException) -> int | None:
     response: Any = getattr(error, "response", None)
     if isinstance(response, dict):  # botocore
         found: int | None = response.get("ResponseMetadata", {}).get("HTTPStatusCode")
         return found
-    return getattr(error, "status_code", None)
+    # An odd body can make a client fail again while it handles the first error.
+    return getattr(error, "status_code", None) or (error.__context__ and _status(error.__context__)) or None

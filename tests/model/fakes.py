@@ -29,6 +29,7 @@ class Seen:
     path: str
     raw: bytes
     began: float
+    authorization: str = ""
     ended: float = float("inf")
 
     @property
@@ -110,6 +111,7 @@ class FakeModels(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         seen = Seen(self.path, self.rfile.read(int(self.headers["Content-Length"])), time.monotonic())
+        seen.authorization = self.headers.get("Authorization", "")
         if self.path.startswith("/guardrail/"):
             self.server.guarded.append(seen.body)
             action = self.server.guardrail(seen.body)

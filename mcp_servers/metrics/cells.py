@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 
 _CELL = re.compile(
@@ -9,9 +10,10 @@ _CELL = re.compile(
 )
 _MISSING = {"", "-", "--", "–", "—", "nan", "null", "none", "n/a", "#n/a", "na", "no data", "undefined"}
 _INFINITE = re.compile(r"[-+]?(inf|infinity|∞)")
+_ACCOUNTING = re.compile(r"^\((\d[\d.,]*)\)$|^(\d[\d.,]*)-$")
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _SCALES: dict[str, tuple[float, str]] = {
-    "ns": (1e-9, "s"), "µs": (1e-6, "s"), "μs": (1e-6, "s"), "us": (1e-6, "s"), "ms": (1e-3, "s"),
+    "ns": (1e-9, "s"), "μs": (1e-6, "s"), "us": (1e-6, "s"), "ms": (1e-3, "s"),
     "min": (60, "s"), "mins": (60, "s"), "h": (3600, "s"), "hour": (3600, "s"), "hours": (3600, "s"),
     "K": (1e3, ""), "k": (1e3, ""), "M": (1e6, ""), "Mil": (1e6, ""), "G": (1e9, ""), "Bil": (1e9, ""),
     "B": (1, "bytes"),
@@ -41,6 +43,11 @@ def decimal_mark(cells: Iterable[str]) -> str:
 
 def read_cell(cell: str, decimal: str) -> tuple[float, str]:
     """A value and its unit, with prefixes multiplied out so that 900 ms and 1.2 s compare."""
+    if decimal == ".":
+        try:
+            return float(cell), ""
+        except ValueError:
+            pass
     text = _tidy(cell)
     if text.lower() in _MISSING or _INFINITE.fullmatch(text.lower()):
         return math.nan, ""
@@ -53,5 +60,12 @@ def read_cell(cell: str, decimal: str) -> tuple[float, str]:
     return number * scale, (base + unit[len(prefix) :] if rate else base).strip()
 
 
+def is_word(cell: str) -> bool:
+    """Text that is neither a number nor a way to say that one is missing."""
+    text = _tidy(cell).lower()
+    return text[:1].isalpha() and text not in _MISSING and not _INFINITE.fullmatch(text)
+
+
 def _tidy(cell: str) -> str:
-    return " ".join(cell.replace("−", "-").split()).lstrip("'")
+    text = " ".join(unicodedata.normalize("NFKC", cell).replace("−", "-").split()).lstrip("'")
+    return _ACCOUNTING.sub(r"-\1\2", text)

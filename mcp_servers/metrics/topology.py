@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mcp_servers.evidence import Problem, SystemMap, ToolResult
-from mcp_servers.metrics.tables import find_separator, split_row
+from mcp_servers.metrics.layout import find_separator, split_row
 from mcp_servers.sources import Artifact
 
 

@@ -30,7 +30,7 @@ def points(store):
         f"time;api/latency\n{A};0,5\n{B};1.234,5\n",
         f"time\tapi/latency\n{A}\t0.5\n{B}\t1 234.5\n",
         f'Latency report\nExported by,ops\n\ntime,api/latency\n{A},0.5\n{B},"1,234.5"\n',
-        f'sep=,\n"Time","api/latency"\n2026-03-14 02:00:00,500 ms\n2026-03-14 02:01:00,20.575 min\n',  # noqa: F541
+        'sep=,\n"Time","api/latency"\n2026-03-14 02:00:00,500 ms\n2026-03-14 02:01:00,20.575 min\n',
         "time,api/latency\n14/03/2026 02:00,0.5\n14/03/2026 02:01,1234.5\n",
         "time,api/latency\n3/14/2026 2:00 AM,0.5\n3/14/2026 2:01 AM,1234.5\n",
         f"time,api/latency\n{T0}000,0.5\n{T1}000,1.2345e3\n",
@@ -41,6 +41,9 @@ def points(store):
         f"time,series,value\n{A},api/latency,0.5\n{B},api/latency,1234.5\n",
         f"time,service,latency\n{A},api,0.5\n{B},api,1234.5\n",
         f'time,"latency{{service=""api""}}"\n{A},0.5\n{B},1234.5\n',
+        "Date,Time,api/latency\n2026-03-14,02:00,0.5\n2026-03-14,02:01,1234.5\n",
+        f"time,api/latency,remarks\n{A},0.5,checked\n{B},1234.5,\nTotal,1235,\n",
+        f"time,who,latency\n{A},api,0.5\n{B},api,1234.5\n{B},api,1234.5\n",
         f"time,api latency\n{A},0.5\n{B},1234.5\n",
         json.dumps(
             {"MetricDataResults": [{"Label": "api/latency", "Timestamps": [B, A], "Values": [1234.5, 0.5]}]}
@@ -67,6 +70,11 @@ def test_every_way_to_save_a_series_reads_the_same(text):
 
 def test_a_dashboard_named_for_its_metric_has_components_as_columns():
     assert points(read(f"Time,api\n{A},0.5\n{B},1234.5\n", "latency.csv")) == CLEAN
+
+
+@pytest.mark.parametrize("cell", ["-3.5", "3.5-", "(3.5)", "−3.5", "－３．５"])
+def test_negative_numbers(cell):
+    assert points(read(f"time,a/x\n{A},{cell}\n")) == {"a/x": ([T0], [-3.5])}
 
 
 def test_holes_are_left_out():

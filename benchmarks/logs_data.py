@@ -72,7 +72,8 @@ def _text_line(rng: random.Random, seconds: float, level: str, message: str, nee
     if style < 2:
         logger = "Ledger" if needle else service.title()
         trace = f"\n{_TRACE}" if level == "ERROR" and not needle else ""
-        return f"{_iso(seconds)} {level:5} [worker-{rng.randrange(32)}] com.example.{logger}Service - {message}{trace}"
+        thread = f"worker-{rng.randrange(32)}"
+        return f"{_iso(seconds)} {level:5} [{thread}] com.example.{logger}Service - {message}{trace}"
     if style == 2:
         stamp = time.strftime("%d/%b/%Y:%H:%M:%S +0000", time.gmtime(seconds))
         status = rng.choices((200, 201, 304, 404, 500), (80, 8, 8, 3, 1))[0]
@@ -80,7 +81,8 @@ def _text_line(rng: random.Random, seconds: float, level: str, message: str, nee
             f"{rng.choice(('GET', 'POST'))} /api/v1/{rng.choice(_NOUNS)}s/{rng.getrandbits(24)} HTTP/1.1"
         )
         agent = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/126.0"
-        return f'{_address(rng)} - - [{stamp}] "{request}" {status} {rng.getrandbits(14)} "-" "{agent}" {rng.random():.3f}'
+        common = f'{_address(rng)} - - [{stamp}] "{request}" {status} {rng.getrandbits(14)}'
+        return f'{common} "-" "{agent}" {rng.random():.3f}'
     if style == 3:
         stamp = time.strftime("%b %e %H:%M:%S", time.gmtime(seconds))
         return f"{stamp} web-{rng.randrange(9)} {service}[{rng.getrandbits(15)}]: {level} {message}"

@@ -17,7 +17,7 @@ from mcp_servers.logs.stamps import Layout, layout_of
 from mcp_servers.logs.templates import generalise
 from mcp_servers.logs.wording import Part, Severity
 
-_REMEMBERED_BYTES = 32 * 2**20
+_REMEMBERED_BYTES = 16 * 2**20
 _ENTRY_BYTES = 120
 _KEYED = ("status", "level", "priority", "service", "program", "module", "site")
 """Fields whose digits matter, so that lines of one shape can still differ in them."""
@@ -43,6 +43,16 @@ READING = np.dtype(
 NO_TIME, UNREADABLE_TIME = -1, -2
 
 
+class Naming(NamedTuple):
+    """What a line says of who wrote it."""
+
+    service: str = ""
+    module: str = ""
+    """Names the component only in a file whose name does not."""
+    host: str = ""
+    """With "0" for each number. Set when the service is only a program on it."""
+
+
 class Pattern(NamedTuple):
     """What lines have in common, values aside."""
 
@@ -51,10 +61,7 @@ class Pattern(NamedTuple):
     part: Part = Part.HEAD
     status: int = 0
     """200 stands for any HTTP status under 400."""
-    service: str = ""
-    module: str = ""
-    """Names the component only in a file whose name does not."""
-    host: str = ""
+    naming: Naming = Naming()
     site: str = ""
     """The line of code that wrote it, which tells twin messages apart."""
     limit: str = ""
@@ -95,8 +102,8 @@ class Catalog:
                 for (shape, index), parts in zip(examples.items(), split(list(examples)), strict=True)
             }
             rows[unknown] = [found[text.shapes[index]] for index in unknown]
-            if self._remembered < _REMEMBERED_BYTES / 2:
-                self._shapes.update(found)
+            if self._remembered < _REMEMBERED_BYTES / 4:
+                self._shapes.update(found.items())
                 self._remembered += sum(map(len, found)) + _ENTRY_BYTES * len(found)
         return rows, self._tell_variants_apart(text, rows)
 
@@ -181,23 +188,22 @@ def _pattern_of(record: Record, varying: Collection[str]) -> Pattern:
         return Pattern("(part of a stack trace)", part=part)
     if part in (Part.EXCEPTION, Part.CAUSE, Part.TRACEBACK):
         severity = Severity.ERROR
-    service, host = named_service(record)
     return Pattern(
         text=generalise(record.gist, 60 if severity else 24, varying),
         severity=severity,
         part=part,
         status=200 if 0 < status < 400 else status,
-        service=service,
-        module=workload(record.get("module")[:100]),
-        host=re.sub(r"\d+", "0", host),
+        naming=_naming(record),
         site=record.get("site"),
         limit="nesting" if record.too_deep else "",
     )
 
 
-def named_service(record: Record) -> tuple[str, str]:
-    """The service that a record names, and the host if that service is only a program on it."""
-    program, host = workload(record.get("program")[:100]), record.get("host")[:100]
-    if service := workload(record.get("service")[:100]):
-        return service, ""
-    return (host, "") if host and program in _HOST_PROGRAMS else (program, host)
+def _naming(record: Record) -> Naming:
+    service, program, module = (workload(record.get(name)[:100]) for name in ("service", "program", "module"))
+    host = record.get("host")[:100]
+    if service or not program:
+        return Naming(service, module)
+    if host and program in _HOST_PROGRAMS:
+        return Naming(host)
+    return Naming(program, host=re.sub(r"\d+", "0", host))

@@ -9,6 +9,7 @@ from mcp_servers.logs.shapes import Flags, Floats, Ints
 
 UNTIMED = 0.0
 """The time of events that have none."""
+_KEY_BITS = 19
 
 
 class Cells(NamedTuple):
@@ -25,6 +26,15 @@ class Cells(NamedTuple):
 
     def where(self, chosen: Flags | Ints | slice) -> "Cells":
         return Cells(*(column[chosen] for column in self))  # type: ignore[arg-type]
+
+
+def pack(first: Ints, second: Ints, third: Ints) -> Ints:
+    """One key from three indexes."""
+    return (first << _KEY_BITS | second) << _KEY_BITS | third
+
+
+def unpack(keys: Ints) -> tuple[Ints, Ints, Ints]:
+    return keys >> 2 * _KEY_BITS, keys >> _KEY_BITS & 2**_KEY_BITS - 1, keys & 2**_KEY_BITS - 1
 
 
 def join(parts: Sequence[Cells]) -> Cells:

@@ -78,7 +78,7 @@ class Calendar:
         quarters, index = np.unique(np.nan_to_num(times, nan=_DAY) // 900, return_inverse=True)
         clocks = (datetime.fromtimestamp(quarter * 900, UTC) for quarter in quarters.tolist())
         offsets = [clock.replace(tzinfo=self.zone).utcoffset() or timedelta() for clock in clocks]
-        return times - np.array([offset.total_seconds() for offset in offsets])[index]
+        return times - np.array([offset.total_seconds() for offset in offsets], float).take(index)
 
 
 _MONTH_STARTS = np.arange("1970-01", "2101-01", dtype="datetime64[M]").astype("datetime64[s]").astype(float)
@@ -93,6 +93,6 @@ def _midnight(year: Floats, month: Floats, day: Floats) -> Floats:
 
 def _latest(month: Floats, day: Floats, limit: Floats) -> Floats:
     """The last time that each day came round, up to a limit."""
-    year = 1970.0 + (np.searchsorted(_MONTH_STARTS, limit, "right") - 1) // 12
+    year = 1970 + (np.searchsorted(_MONTH_STARTS, limit, "right").astype(np.float64) - 1) // 12
     dates = _midnight(year, month, day)
     return np.where(dates <= limit, dates, _midnight(year - 1, month, day))

@@ -11,7 +11,8 @@ from mcp_servers.logs import limits
 from mcp_servers.work import checkpoint
 
 BLOCK_BYTES = 2**20
-_PACKED_BYTES = 2**16
+_LONGEST_TRACE = 300
+_PACKED_BYTES = 2**18
 _GZIP = 16 + zlib.MAX_WBITS
 
 
@@ -27,14 +28,25 @@ class _Bookmark(NamedTuple):
     inflater: Any
 
 
+def _last_event(text: bytes, end: int, opens_event: Callable[[bytes], bool]) -> int:
+    start = end
+    for _ in range(_LONGEST_TRACE):
+        stop, start = start, text.rfind(b"\n", 0, start - 1) + 1
+        if not start:
+            break
+        if opens_event(text[start:stop]):
+            return start
+    return end
+
+
 class Content:
     def __init__(self, source: str, data: Path | bytes, packed: bool) -> None:
         self._source, self._data, self._packed = source, data, packed
         self._bookmarks = [_Bookmark(0, 0, None)]
         self.long_lines = 0
 
-    def blocks(self, last_event: Callable[[bytes], int]) -> Iterator[Block]:
-        """`last_event` tells where a text's last event starts, so that no block ends inside one."""
+    def blocks(self, opens_event: Callable[[bytes], bool]) -> Iterator[Block]:
+        """Each block starts at a line that opens an event, so that no stack trace is cut in two."""
         offset, held, skipping = 0, b"", False
         try:
             for chunk in self._chunks(0):
@@ -49,7 +61,7 @@ class Content:
                 if len(held) < BLOCK_BYTES:
                     continue
                 if end := held.rfind(b"\n") + 1:
-                    end = last_event(held[max(end - 2**16, 0) : end]) + max(end - 2**16, 0) or end
+                    end = _last_event(held, end, opens_event)
                     yield Block(offset, held[:end])
                     offset, held = offset + end, held[end:]
                 elif len(held) > limits.MAX_LINE_BYTES:

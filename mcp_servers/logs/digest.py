@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mcp_servers.logs.catalog import NO_TIME, Catalog, Pattern
-from mcp_servers.logs.cells import UNTIMED, Cells, thin
+from mcp_servers.logs.cells import UNTIMED, Cells, pack, thin
 from mcp_servers.logs.clocks import Calendar
 from mcp_servers.logs.formats import Format
-from mcp_servers.logs.records import COLOUR
+from mcp_servers.logs.records import without_colour
 from mcp_servers.logs.shapes import Flags, Floats, Ints, Place, Shaped
 from mcp_servers.logs.stacks import group_traces
 
-PATTERN_BITS = 20
+_CELLS_IN_ORDER, _CELLS_OTHERWISE = 2000, 12_000
 _UNIT_LETTERS = {ord("s"): 1000.0, ord("m"): 1.0, ord("u"): 1e-3, 0xC2: 1e-3, ord("n"): 1e-6}  # C2 opens µ
 
 
@@ -26,7 +26,8 @@ class Plan:
     calendar: Calendar
     edges: tuple[float, ...] = ()
     """The times, in order, on whose two sides counts must be exact."""
-    cells_per_batch: int = 2**20
+    exact: bool = True
+    """Whether every second is kept, which big logs cannot afford."""
 
 
 class Batch(NamedTuple):
@@ -39,12 +40,10 @@ class Batch(NamedTuple):
 
 class Digest(NamedTuple):
     cells: Cells
-    """Keyed by stretch, pattern and the pattern of the root cause (0 for none), PATTERN_BITS each."""
+    """Keyed by stretch, pattern and the pattern of the root cause (0 for none)."""
     new_patterns: list[Pattern]
-    lines: Ints
-    """By stretch, as are the rest."""
-    timed: Ints
-    unreadable_times: Ints
+    line_counts: Ints
+    """For each stretch: all its lines, those with a time, and those whose time is unreadable."""
 
 
 class Lines(NamedTuple):
@@ -60,14 +59,14 @@ class Lines(NamedTuple):
 class Reader:
     def __init__(self, plan: Plan) -> None:
         # Freeing a large block makes glibc keep smaller ones, which spares a page fault for every 4 KB read.
-        np.empty(30 * 2**20, np.uint8)
+        np.empty(12 * 2**20, np.uint8)
         self._plan = plan
         self.catalog = Catalog(plan.formats)
         self._reported = 0
         self._traits = np.zeros((0, 2), np.int8)
 
     def read(self, batch: Batch) -> Lines:
-        texts = [_without_colour(text) for text in batch.texts]
+        texts = [without_colour(text) for text in batch.texts]
         text = Shaped(b"".join(texts))
         ends = np.searchsorted(text.bounds, np.cumsum([len(text) for text in texts]))
         stretch = np.repeat(np.arange(len(texts)), np.diff(ends, prepend=0))
@@ -102,7 +101,7 @@ class Reader:
         times, millis = nearest_times(lines)[heads], lines.millis[heads]
         weights = lines.weight[heads]
         cells = Cells(
-            key=(lines.stretch[heads] << PATTERN_BITS | lines.pattern[heads]) << PATTERN_BITS | cause,
+            key=pack(lines.stretch[heads], lines.pattern[heads], cause),
             time=times,
             last=times,
             events=weights,
@@ -110,13 +109,16 @@ class Reader:
             timed_requests=weights * ~np.isnan(millis),
             millis=weights * np.nan_to_num(millis),
         )
-
-        def count(chosen: Flags | slice) -> Ints:
-            return np.bincount(lines.stretch[chosen], minlength=len(batch.texts))
-
         timed = ~np.isnan(lines.time)
-        cells = thin(cells, self._plan.cells_per_batch, self._plan.edges)
-        return Digest(cells, new, count(slice(None)), count(timed), count(lines.has_stamp & ~timed))
+        chosen = (slice(None), timed, lines.has_stamp & ~timed)
+        counts = [np.bincount(lines.stretch[some], minlength=len(batch.texts)) for some in chosen]
+        return Digest(thin(cells, self._allowance(times), self._plan.edges), new, np.stack(counts, axis=1))
+
+    def _allowance(self, times: Floats) -> int:
+        """Lines in order cover a short part of the whole period, so a few cells describe them well."""
+        if self._plan.exact:
+            return len(times)
+        return _CELLS_OTHERWISE if (np.diff(times) < -60).any() else _CELLS_IN_ORDER
 
     def _having(self, slot: str, text: Shaped, rows: Ints) -> tuple[Ints, Ints]:
         """The lines that have this slot, and where it is in each."""
@@ -137,11 +139,6 @@ class Reader:
         latencies = np.full(len(rows), np.nan)
         latencies[at] = value * unit
         return latencies
-
-
-def _without_colour(text: bytes) -> bytes:
-    coloured = b"\x1b" in text or (b"\\" in text and b"\\u001" in text) or b"#033[" in text[:8192]
-    return COLOUR.sub(b"", text) if coloured else text
 
 
 def nearest_times(lines: Lines) -> Floats:

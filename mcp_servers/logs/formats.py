@@ -68,8 +68,8 @@ BUILT_IN = (
     ),
     Format(
         "Envoy",
-        r"\[{iso}\] {request} (?P<status>\d{1,3}) (?P<error>\S+(?: [a-z_]\S*+)?)(?: \S+ \"[^\"]*+\")? \d+ \d+ "
-        r"(?P<millis>\d+) \S+(?: \"[^\"]*+\"){3} \"(?P<upstream>[^\"]*+)\"",
+        r"\[{iso}\] {request} (?P<status>\d{1,3}) (?:- \S+|(?P<error>[A-Z,]++(?: [a-z_]\S*+)?)|-)"
+        r"(?: \S+){0,2}?(?: \"[^\"]*+\")? \d+ \d+ (?P<millis>\d+) \S+(?: \"[^\"]*+\"){3} \"(?P<upstream>[^\"]*+)\"",
         '] "',
     ),
     Format(
@@ -112,7 +112,8 @@ BUILT_IN = (
     Format(
         "PostgreSQL",
         r"(?P<time>\d{4}-\d\d-\d\d [\d:.]{8,15} [-+\w]{3,5}).{0,120}?"
-        r"(?:(?P<level>LOG|ERROR|FATAL|PANIC|WARNING|NOTICE):  |(?:DETAIL|HINT|STATEMENT|CONTEXT):(?=  )){rest}",
+        r"(?:(?P<level>LOG|ERROR|FATAL|PANIC|WARNING|NOTICE):  "
+        r"|(?:DETAIL|HINT|STATEMENT|CONTEXT):(?=  )){rest}",
         ":  ",
     ),
     Format("Redis", r"\d+:[CMSX] (?P<time>\d\d \w{3} \d{4} [\d:.]{8,12}) [-.*#] {rest}", ":"),

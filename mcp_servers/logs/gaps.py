@@ -2,24 +2,16 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from mcp_servers.evidence import Problem, Reason
 from mcp_servers.logs import limits
-from mcp_servers.logs.catalog import Pattern
-from mcp_servers.logs.cells import Cells
-from mcp_servers.logs.digest import PATTERN_BITS
 from mcp_servers.logs.logfile import LogFile
+from mcp_servers.logs.store import Store
 
 _LISTED = 4
 
 
-def of_reading(files: Sequence[LogFile], patterns: Sequence[Pattern], cells: Cells) -> list[Problem]:
-    def past(limit: str) -> list[LogFile]:
-        marked = np.array([pattern.limit == limit for pattern in patterns], bool)
-        keys = cells.key[marked[cells.key >> PATTERN_BITS & 2**PATTERN_BITS - 1]]
-        return [files[number] for number in np.unique(keys >> 2 * PATTERN_BITS).tolist()]
-
+def of_reading(store: Store) -> list[Problem]:
+    files = store.files
     undated = [file for file in files if file.lines and not file.snapshot and not file.artifact.baseline]
     unreadable = [file for file in undated if file.unreadable_times > max(file.timed_lines, file.lines // 4)]
     gaps: list[tuple[Sequence[LogFile], Reason, str, str]] = [
@@ -30,15 +22,15 @@ def of_reading(files: Sequence[LogFile], patterns: Sequence[Pattern], cells: Cel
             "Split it into lines.",
         ),
         (
-            past("nesting"),
+            store.files_past("nesting"),
             "truncated",
             f"JSON is nested past the limit of {limits.MAX_NESTING:,} levels, and was read as plain text",
             "Flatten those records.",
         ),
         (
-            past("patterns"),
+            store.files_past("patterns"),
             "truncated",
-            f"past the limit of {limits.MAX_PATTERNS:,} distinct templates, lines were counted but not compared",
+            f"past the limit of {limits.MAX_PATTERNS:,} distinct templates, lines were not compared",
             "Name fewer files.",
         ),
         (

@@ -1,19 +1,26 @@
 """One log, and the index of its blocks that finds a line again."""
 
+import csv
 import re
 import time
+import zlib
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from mcp_servers.evidence import Problem, SourceError
+from mcp_servers.logs.catalog import Naming
+from mcp_servers.logs.cells import UNTIMED
 from mcp_servers.logs.content import Content
 from mcp_servers.logs.exports import document_as_lines, table_as_lines
 from mcp_servers.logs.names import file_component, is_generic
 from mcp_servers.logs.units import is_snapshot
 from mcp_servers.sources import Artifact
+from mcp_servers.work import checkpoint
 
-_HEAD_BYTES = 4096
+READ_ERRORS = (OSError, EOFError, zlib.error, csv.Error, SourceError)
+_HEAD_BYTES = 2048
 
 
 class Stretch(NamedTuple):
@@ -22,65 +29,81 @@ class Stretch(NamedTuple):
     first_line: int
     """From 1."""
     earliest: float
+    """UNTIMED if some of its lines have no time, or they were never parsed."""
     latest: float
 
 
-@dataclass
 class LogFile:
-    artifact: Artifact
-    name: str
-    content: Content
-    head: bytes
-    written: float
-    size: int | None
-    """Unknown for gzip."""
-    numbered: bool
-    """Whether its line numbers are those of the source."""
-    snapshot: bool
-    stretches: list[Stretch] = field(default_factory=list)
-    lines: int = 0
-    timed_lines: int = 0
-    unreadable_times: int = 0
-
-    @classmethod
-    def open(cls, artifact: Artifact) -> "LogFile":
+    def __init__(self, artifact: Artifact) -> None:
+        self.artifact, self.version, self.name = artifact, artifact.version(), file_component(artifact)
         with artifact.open() as stream:
             head = stream.read(_HEAD_BYTES)
-        data = artifact.content
-        status = data.stat() if isinstance(data, Path) else None
         document = document_as_lines(artifact, head)
-        if (rewritten := document or table_as_lines(artifact)) is not None:
-            data, head = rewritten, rewritten[:_HEAD_BYTES]
-        packed = artifact.name.lower().endswith(".gz")
-        return cls(
-            artifact=artifact,
-            name=file_component(artifact),
-            content=Content(artifact.source, data, packed),
-            head=head,
-            written=status.st_mtime if status else time.time(),
-            size=len(data) if isinstance(data, bytes) else status.st_size if status and not packed else None,
-            numbered=not document,
-            snapshot=is_snapshot(head),
+        rewritten = document or table_as_lines(artifact)
+        data, packed = rewritten or artifact.content, artifact.name.lower().endswith(".gz")
+        self.content = Content(artifact.source, data, packed)
+        self.head = rewritten[:_HEAD_BYTES] if rewritten else head
+        self.snapshot = is_snapshot(self.head)
+        self.rewritten = bool(rewritten)
+        self.numbered = not document
+        """Whether its line numbers are those of the source."""
+        status = artifact.content.stat() if isinstance(artifact.content, Path) else None
+        self.written = status.st_mtime if status else time.time()
+        self.size = (
+            len(data) if isinstance(data, bytes) else status.st_size if status and not packed else None
         )
+        self.stretches: list[Stretch] = []
+        self.lines = self.timed_lines = self.unreadable_times = 0
 
-    def component(self, service: str, module: str, host: str) -> str:
+    def component(self, naming: Naming) -> str:
         """Whose line it is, given what the line names. In a host's own log, its daemons speak for it."""
-        if self.snapshot or (
-            host and re.sub(r"\d+", "0", self.name).partition(".")[0] == host.partition(".")[0]
-        ):
+        host = naming.host.partition(".")[0]
+        if self.snapshot or (host and re.sub(r"\d+", "0", self.name.partition(".")[0]) == host):
             return self.name
-        return service or (module if module and is_generic(self.name) else self.name)
+        return naming.service or (naming.module if naming.module and is_generic(self.name) else self.name)
 
-    def text(self, stretch: Stretch) -> bytes:
-        return self.content.read(stretch.offset, stretch.size)
+    def add_stretch(self, offset: int, size: int, lines: int, earliest: float, latest: float) -> None:
+        self.stretches.append(Stretch(offset, size, self.lines + 1, earliest, latest))
+        self.lines += lines
+
+    def survey(self) -> None:
+        """Index a log by counting its lines, which is all that a search needs."""
+        for offset, text in self.content.blocks(lambda line: True):
+            checkpoint()
+            self.add_stretch(offset, len(text), text.count(b"\n"), UNTIMED, UNTIMED)
+
+    def between(self, start: float, end: float) -> Iterator[tuple[int, bytes]]:
+        """The first line number and the text of each stretch that can hold lines from this period."""
+        for offset, size, first_line, earliest, latest in self.stretches:
+            checkpoint()
+            if earliest == UNTIMED or (latest >= start and earliest <= end):
+                yield first_line, self.content.read(offset, size) + b"\n"
 
     def read_lines(self, first: int, last: int) -> list[bytes]:
         """Those of these lines that exist."""
         found: list[bytes] = []
         start = max(bisect_right(self.stretches, first, key=lambda stretch: stretch.first_line) - 1, 0)
-        for stretch in self.stretches[start:]:
-            if stretch.first_line > last:
+        for offset, size, first_line, _, _ in self.stretches[start:]:
+            if first_line > last:
                 break
-            wanted = last - stretch.first_line + 1
-            found += self.text(stretch).split(b"\n", wanted)[max(first - stretch.first_line, 0) : wanted]
+            wanted = last - first_line + 1
+            found += self.content.read(offset, size).split(b"\n", wanted)[max(first - first_line, 0) : wanted]
         return found
+
+
+def open_logs(artifacts: Sequence[Artifact], survey: bool = False) -> tuple[list[LogFile], list[Problem]]:
+    files, problems = [], []
+    for artifact in artifacts:
+        checkpoint()
+        try:
+            files.append(LogFile(artifact))
+            if survey:
+                files[-1].survey()
+        except READ_ERRORS as error:
+            problems.append(artifact.problem(error))
+    return files, problems
+
+
+def extent(files: Sequence[LogFile]) -> str:
+    lines, logs = sum(file.lines for file in files), len(files)
+    return f"{lines:,} line{'s' * (lines != 1)} in {logs:,} log{'s' * (logs != 1)}" if logs else ""

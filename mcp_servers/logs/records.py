@@ -13,7 +13,7 @@ from mcp_servers.logs.formats import Format
 from mcp_servers.logs.stamps import match_stamp
 from mcp_servers.logs.wording import Part, Severity, level_of, part_of, root_cause, severity_of
 
-COLOUR = re.compile(rb"(?:\x1b|\\u001[bB]|#033)\[[0-9;]{0,20}[mK]")
+_COLOUR = re.compile(rb"(?:\x1b|\\u001[bB]|#033)\[[0-9;]{0,20}[mK]")
 _LAYERS = 5
 _READ_CHARS = 4000
 """How much of a message decides its format and severity."""
@@ -22,7 +22,8 @@ _STARTS_WITH_PAIRS = re.compile(r'\s*+[\w.@-]++=(?:"(?:[^"\\]++|\\.)*+"|\S*+) +[
 _NUMBER = re.compile(r"-?\d[\d.]*+")
 _STATUS = re.compile(
     r"(?i:status(?:[ _]?code)?|http(?:/[\d.]+)?\"?|returned|responded(?: with)?|response(?: code)?|completed"
-    r"|\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) \S{1,200}+(?: ->| -)?)[ =:\"]{1,3}([1-5]\d\d)(?![\w.]\w|\w| (?:rows|items|res|rec|byt|ms))"
+    r"|\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) \S{1,200}+(?: ->| -)?)[ =:\"]{1,3}"
+    r"([1-5]\d\d)(?!\.?\w| (?:rows|items|res|rec|byt|ms|of|in \d+ \w+s\b))"
 )
 _DURATION = re.compile(r"(?<![\w.])\d++(?:\.\d++)?(?= ?ms\b|s\b)")
 _SITE = re.compile(r"(?:[a-z]#|\.(?:go|java|py|js|ts|rb|cs|cc|cpp|rs|kt):)(\d{1,5})\b")
@@ -40,6 +41,8 @@ class Record:
     text: str
     """The line as a person would quote it: without a container runtime's JSON around it."""
     message: str = ""
+    body: str = ""
+    """The outermost record's message field."""
     at: int = 0
     """Where the message starts in the line, as for a field."""
     fields: dict[str, Field] = field(default_factory=dict)
@@ -76,8 +79,18 @@ class Record:
         return part_of(self.message[:400]) if self.level is None else Part.HEAD
 
 
+def without_colour(text: bytes) -> bytes:
+    """Colour codes come raw, escaped in JSON, or as syslog escapes them."""
+    coloured = b"\x1b" in text or (b"\\" in text and b"\\u001" in text) or b"#033[" in text[:8192]
+    return _COLOUR.sub(b"", text) if coloured else text
+
+
+def opens_event(raw: bytes, formats: Sequence[Format]) -> bool:
+    return parse(raw, formats).part == Part.HEAD
+
+
 def parse(raw: bytes, formats: Sequence[Format]) -> Record:
-    text = raw.decode(errors="replace").rstrip("\r\n").lstrip("\ufeff\0")
+    text = without_colour(raw).decode(errors="replace").rstrip("\r\n").lstrip("\ufeff\0")
     record = Record(text, text)
     for _ in range(_LAYERS):
         if not (record.message and _unwrap(record, formats)):
@@ -88,6 +101,7 @@ def parse(raw: bytes, formats: Sequence[Format]) -> Record:
         record.fields["status"] = Field(found[1], record.at + found.start(1))
         if took := _DURATION.search(record.message, found.end(), _READ_CHARS):
             record.fields.setdefault("millis", Field(took[0], record.at + took.start()))
+    record.body = record.body or record.message
     return record
 
 
@@ -163,6 +177,7 @@ def _take_named(record: Record, named: Iterable[tuple[str, str, int]]) -> bool:
             _take(record, name, found)
     if messages:
         record.message, record.at = messages[0]
+        record.body = record.body or record.message
         return record.level is None or record.message.startswith("{")
     request = f"{record.get('method')} {record.get('path').partition('?')[0]}".strip()
     record.message = request or " ".join(others)

@@ -1,8 +1,9 @@
 """Finds a phrase. It scans bytes, skips blocks outside the window and parses only the lines that match."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import orjson
@@ -10,75 +11,76 @@ import orjson
 from mcp_servers.evidence import Finding, ToolResult
 from mcp_servers.logs.cells import UNTIMED
 from mcp_servers.logs.citing import read_event
-from mcp_servers.logs.digest import Batch, Reader
-from mcp_servers.logs.logfile import LogFile, Stretch
-from mcp_servers.logs.store import Store
+from mcp_servers.logs.digest import Batch, Plan, Reader, nearest_times
+from mcp_servers.logs.logfile import LogFile, extent
 from mcp_servers.masking import mask
 from mcp_servers.times import from_epoch
-from mcp_servers.work import checkpoint
 
-_ENOUGH = 5_000
+_ENOUGH = 1000
 """Matches after which counting stops."""
-_LOOK_BACK = 200
+_MARGIN = 4000
+"""The bytes around a match that decide whether it is part of a secret."""
 
 
-def search(
-    store: Store, text: str, component: str | None, since: datetime | None, until: datetime | None, limit: int
-) -> ToolResult:
-    start, end = since.timestamp() if since else UNTIMED, until.timestamp() if until else np.inf
-    spellings = {text.encode(errors="replace").lower(), orjson.dumps(text)[1:-1].lower()}
-    reader, findings, count = Reader(store.plan), list[Finding](), 0
-    for file, stretch in _stretches(store, start, end):
-        data = file.text(stretch) + b"\n"
-        for index, raw, time, writer in _matches(reader, file, data, spellings):
-            if (time != UNTIMED and not start <= time <= end) or (
-                component and writer.lower() != component.lower()
-            ):
+class _Match(NamedTuple):
+    file: LogFile
+    line: int
+    time: float
+    component: str
+
+
+class Search:
+    def __init__(self, text: str, component: str | None, start: float, end: float, plan: Plan) -> None:
+        self._component, self._start, self._end = component, start, end
+        written = text.encode(errors="replace")
+        self._spellings = {written.lower(), orjson.dumps(written.decode())[1:-1].lower()}  # as JSON has it
+        self._plan, self._reader = plan, Reader(plan)
+
+    def run(self, files: Sequence[LogFile], limit: int) -> ToolResult:
+        matches = list(islice((match for file in files for match in self._matches(file)), _ENOUGH))
+        count = f"{'at least ' * (len(matches) == _ENOUGH)}{len(matches):,}"
+        return ToolResult(
+            read=extent(files) and f"{extent(files)}, of which {count} match",
+            findings=tuple(map(self._finding, matches[:limit])),
+            omitted=len(matches[limit:]),
+        )
+
+    def _finding(self, match: _Match) -> Finding:
+        finding = read_event(match.file, match.line, self._plan.formats, "match").finding
+        return replace(
+            finding, component=match.component, time=from_epoch(match.time) if match.time else None
+        )
+
+    def _matches(self, file: LogFile) -> Iterator[_Match]:
+        for first_line, text in file.between(self._start, self._end):
+            if not (hits := self._hits(text)):
                 continue
-            # Else a run of searches could spell out a secret, one letter at a time.
-            visible = mask(raw[:65536].decode(errors="replace")).encode().lower()
-            if not any(spelling in visible for spelling in spellings):
-                continue
-            count += 1
-            if len(findings) < limit:
-                finding = read_event(store, file, stretch.first_line + index, "match").finding
-                moment = None if time == UNTIMED else from_epoch(time)
-                findings.append(replace(finding, component=writer, time=moment, rerun=finding.rerun))
-            if count >= _ENOUGH:
-                break
-        if count >= _ENOUGH:
-            break
-    read = f"{'at least ' * (count >= _ENOUGH)}{count:,} matching of {store.extent()}" if store.files else ""
-    return ToolResult(
-        read=read, findings=tuple(findings), omitted=count - len(findings), problems=store.problems
-    )
+            found = self._reader.read(Batch([b"\n".join(hits.values()) + b"\n"], [file.written]))
+            times = found.time
+            if file.snapshot:
+                times = np.full(len(hits), UNTIMED)
+            elif np.isnan(times).any():  # part of a stack trace, say, which has the time of a line above
+                times = nearest_times(self._reader.read(Batch([text], [file.written])))[list(hits)]
+            for (index, raw), time, pattern in zip(hits.items(), times.tolist(), found.pattern, strict=True):
+                if time == UNTIMED or self._start <= time <= self._end:
+                    component = file.component(self._reader.catalog.patterns[pattern].naming)
+                    if (self._component or component).lower() == component.lower() and self._is_visible(raw):
+                        yield _Match(file, first_line + index, time, component)
 
+    def _hits(self, text: bytes) -> dict[int, bytes]:
+        """The lines that hold the phrase, by their index."""
+        lowered, hits = text.lower(), {}
+        for spelling in self._spellings:
+            index = counted = end = 0
+            while (at := lowered.find(spelling, end)) >= 0:
+                start, end = text.rfind(b"\n", 0, at) + 1, text.index(b"\n", at) + 1
+                index, counted = index + text.count(b"\n", counted, start), start
+                hits[index] = text[start : end - 1]
+        return dict(sorted(hits.items()))
 
-def _stretches(store: Store, start: float, end: float) -> Iterator[tuple[LogFile, Stretch]]:
-    for file in store.files:
-        for stretch in () if file.artifact.baseline else file.stretches:
-            checkpoint()
-            if stretch.earliest == UNTIMED or (stretch.latest >= start and stretch.earliest <= end):
-                yield file, stretch
-
-
-def _matches(
-    reader: Reader, file: LogFile, data: bytes, spellings: set[bytes]
-) -> Iterator[tuple[int, bytes, float, str]]:
-    """The index, text, time and component of each line that holds the phrase."""
-    lowered = data.lower()
-    if not (present := [spelling for spelling in spellings if spelling in lowered]):
-        return
-    lines = data.split(b"\n")
-    hits = [
-        index for index, line in enumerate(lowered.split(b"\n")) if present[0] in line or present[-1] in line
-    ]
-    found = reader.read(Batch([b"\n".join(lines[index] for index in hits) + b"\n"], [file.written]))
-    for index, time, pattern in zip(hits, found.time.tolist(), found.pattern.tolist(), strict=True):
-        if np.isnan(time) and file.timed_lines:  # part of a stack trace, say
-            above = b"\n".join(lines[max(index - _LOOK_BACK, 0) : index + 1]) + b"\n"
-            times = reader.read(Batch([above], [file.written])).time
-            time = next(iter(times[~np.isnan(times)][::-1].tolist()), time)
-        named = reader.catalog.patterns[pattern]
-        writer = file.component(named.service, named.module, named.host)
-        yield index, lines[index], UNTIMED if np.isnan(time) or file.snapshot else time, writer
+    def _is_visible(self, raw: bytes) -> bool:
+        """Without this, a run of searches could spell out a secret, one letter at a time."""
+        at = max(raw.lower().find(spelling) for spelling in self._spellings)
+        around = raw[max(at - _MARGIN, 0) : at + _MARGIN].decode(errors="replace")
+        visible = mask(around).encode().lower()
+        return any(spelling in visible for spelling in self._spellings)

@@ -137,12 +137,12 @@ def _bits(flags: Flags) -> Bits:
 
 def _behind(bits: Bits, distance: int) -> Bits:
     """For each byte, the bit of the byte this far before it."""
-    moved = bits << distance
-    moved[1:] |= bits[:-1] >> 64 - distance
+    moved: Bits = bits << np.uint64(distance)
+    moved[1:] |= bits[:-1] >> np.uint64(64 - distance)
     return moved
 
 
 def _ahead(bits: Bits, distance: int) -> Bits:
-    moved = bits >> distance
-    moved[:-1] |= bits[1:] << 64 - distance
+    moved: Bits = bits >> np.uint64(distance)
+    moved[:-1] |= bits[1:] << np.uint64(64 - distance)
     return moved

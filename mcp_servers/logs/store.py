@@ -9,16 +9,18 @@ import numpy as np
 
 from mcp_servers.evidence import Problem, Trend, Window
 from mcp_servers.logs.catalog import Pattern
-from mcp_servers.logs.cells import UNTIMED, Cells
-from mcp_servers.logs.digest import PATTERN_BITS, Plan
+from mcp_servers.logs.cells import UNTIMED, Cells, unpack
+from mcp_servers.logs.digest import Plan
 from mcp_servers.logs.logfile import LogFile
 from mcp_servers.logs.names import is_generic
-from mcp_servers.logs.shapes import Floats, Ints
+from mcp_servers.logs.shapes import Ints
+from mcp_servers.logs.tally import Tally
 from mcp_servers.logs.templates import merge
 from mcp_servers.logs.wording import Severity
-from mcp_servers.times import from_epoch
+from mcp_servers.times import from_epoch, iso
 
 _BUCKETS = 60
+_SPREAD = 8
 _STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200, 86400)
 # How many different words in one place make it a variable. Errors that differ by a word are kept apart.
 _VARIETY = {Severity.NORMAL: 3, Severity.WARNING: 4, Severity.ERROR: 8, Severity.FATAL: 8}
@@ -29,6 +31,7 @@ class Template(NamedTuple):
     severity: Severity
     status: int
     site: str
+    limit: str
 
 
 class View(NamedTuple):
@@ -45,22 +48,24 @@ class View(NamedTuple):
     def span(self) -> Window | None:
         return Window(start=from_epoch(self.start), end=from_epoch(self.end)) if self.end else None
 
-    def buckets(self) -> Floats:
-        """The edges of about 60 buckets of a round length."""
-        least = (self.end - self.start) / _BUCKETS
-        step = next((step for step in _STEPS if step >= least), np.ceil(least / 86400) * 86400)
-        return np.arange(self.start // step, self.end // step + 2) * step
-
     def trend(self, cells: Cells, normal_rate: float | None = None) -> Trend | None:
-        """Events in each bucket. The normal rate is per second."""
+        """Events in each of about 60 buckets. The normal rate is per second."""
         if not len(cells.key):
             return None
-        edges = self.buckets()
-        counts = np.histogram(cells.time, edges, weights=cells.events)[0]
-        normal = None if normal_rate is None else float(normal_rate * (edges[1] - edges[0]))
+        step = round_step((self.end - self.start) / _BUCKETS)
+        edges = np.arange(self.start // step, self.end // step + 2) * step
+        # A wide cell's events are spread over its width.
+        times = np.linspace(cells.time, cells.last, _SPREAD).ravel()
+        counts = np.histogram(times, edges, weights=np.tile(cells.events / _SPREAD, _SPREAD))[0].round()
+        normal = None if normal_rate is None else float(normal_rate * step)
         return Trend(
             times=tuple(edges[:-1].tolist()), values=tuple(counts.tolist()), unit="lines", baseline=normal
         )
+
+
+def round_step(least: float) -> float:
+    """A bucket length that a person would choose."""
+    return float(next((step for step in _STEPS if step >= least), np.ceil(least / 86400) * 86400))
 
 
 def of_series(cells: Cells, series: int) -> Cells:
@@ -68,40 +73,44 @@ def of_series(cells: Cells, series: int) -> Cells:
 
 
 class Store:
-    def __init__(
-        self,
-        files: Sequence[LogFile],
-        plan: Plan,
-        patterns: Sequence[Pattern],
-        cells: Cells,
-        starts: Sequence[tuple[int, int, int]],
-        problems: Sequence[Problem],
-        bytes_read: int,
-    ) -> None:
-        """`starts` holds each stretch's position, file and first line."""
-        self.files, self.plan, self.problems, self.bytes_read = files, plan, tuple(problems), bytes_read
-        self._starts = starts
+    def __init__(self, files: Sequence[LogFile], plan: Plan, tally: Tally) -> None:
+        self.files, self.plan, self._starts = files, plan, tally.starts
+        self.problems: tuple[Problem, ...] = ()
+        cells, patterns = tally.cells(), list(tally.patterns)
         keys, inverse = np.unique(cells.key, return_inverse=True)
-        file, event = keys >> 2 * PATTERN_BITS, keys & 2 ** (2 * PATTERN_BITS) - 1
-        self.templates, template = _templates(patterns, event)
-        self.components, component = _components(files, patterns, file, event >> PATTERN_BITS)
-        self.known = {name.lower(): name for name in self.components if not is_generic(name)}
+        writer, head, cause = unpack(keys)
+        names = {name: index for index, name in enumerate(dict.fromkeys(w.component for w in tally.writers))}
+        self.components = list(names)
+        self.known = {name.lower(): name for name in names if not is_generic(name)}
         """The components that a message could name, by their names in lower case."""
+        component = np.array([names[w.component] for w in tally.writers], np.int64)[writer]
+        self._templates, template = _event_templates(patterns, head, cause)
         pairs, series = np.unique(component << 32 | template, return_inverse=True)
         self.component_of: Ints = pairs >> 32
         """By series, as are the next three."""
-        self.template_of: Ints = pairs & 2**32 - 1
-        self.severity_of: Ints = np.array([t.severity for t in self.templates], np.int64)[self.template_of]
-        self.status_of: Ints = np.array([t.status for t in self.templates], np.int64)[self.template_of]
+        self._template_of: Ints = pairs % 2**32
+        self.severity_of: Ints = np.array([t.severity for t in self._templates], np.int64)[self._template_of]
+        self.status_of: Ints = np.array([t.status for t in self._templates], np.int64)[self._template_of]
         order = np.lexsort((cells.time, series[inverse]))
         self._cells = cells._replace(key=series[inverse]).where(order)
-        self._in_baseline = np.array([f.artifact.baseline for f in files], bool)[file[inverse[order]]]
+        self._in_baseline = np.array([w.baseline for w in tally.writers], bool)[writer[inverse[order]]]
+
+    def is_named(self, component: int, name: str | None) -> bool:
+        """No name stands for all."""
+        return not name or self.components[component].lower() == name.lower()
+
+    def files_past(self, limit: str) -> list[LogFile]:
+        """Logs with lines that this limit kept from being read in full."""
+        past = np.array([template.limit == limit for template in self._templates], bool)[self._template_of]
+        return list(
+            dict.fromkeys(self.locate(at)[0] for at in self._cells.position[past[self._cells.key]].tolist())
+        )
 
     def component(self, series: int) -> str:
-        return self.components[self.component_of[series]]
+        return self.components[int(self.component_of[series])]
 
     def template(self, series: int) -> Template:
-        return self.templates[self.template_of[series]]
+        return self._templates[int(self._template_of[series])]
 
     def view(self, since: datetime | None, until: datetime | None) -> View:
         cells, timed = self._cells, self._cells.time != UNTIMED
@@ -114,48 +123,38 @@ class Store:
             current, cells.where(~self._in_baseline & ~timed), cells.where(normal), float(start), float(end)
         )
 
+    def missed(self, view: View) -> tuple[Problem, ...]:
+        """A window that holds none of the timed lines must not read as a calm one."""
+        times = self._cells.time[~self._in_baseline & (self._cells.time != UNTIMED)]
+        if view.end or not len(times):
+            return ()
+        covered = f"{iso(from_epoch(times.min()))} to {iso(from_epoch(times.max()))}"
+        detail = f"No log line is in the window; the logs run from {covered}."
+        return (Problem(reason="no_data", detail=detail, fix="Check --since, --until and the time zone."),)
+
     def locate(self, position: int) -> tuple[LogFile, int]:
         """The file and line number of a cell's position."""
-        start, file, line = self._starts[bisect_right(self._starts, position, key=lambda start: start[0]) - 1]
-        return self.files[file], line + position - start
-
-    def extent(self) -> str:
-        lines, files = sum(file.lines for file in self.files), len(self.files)
-        return f"{lines:,} line{'s' * (lines != 1)} in {files:,} log{'s' * (files != 1)}" if files else ""
+        start = self._starts[bisect_right(self._starts, position, key=lambda start: start.position) - 1]
+        return start.file, start.line + position - start.position
 
 
 def merge_patterns(patterns: Sequence[Pattern]) -> list[Template]:
-    texts = merge([((p.severity, p.status, p.site), p.text, _VARIETY[p.severity]) for p in patterns])
-    return [Template(text, p.severity, p.status, p.site) for text, p in zip(texts, patterns, strict=True)]
+    texts = merge([((p.severity, p.status, p.site, p.limit), p.text, _VARIETY[p.severity]) for p in patterns])
+    return [
+        Template(text, p.severity, p.status, p.site, p.limit) for text, p in zip(texts, patterns, strict=True)
+    ]
 
 
-def _templates(patterns: Sequence[Pattern], events: Ints) -> tuple[list[Template], Ints]:
+def _event_templates(patterns: Sequence[Pattern], heads: Ints, causes: Ints) -> tuple[list[Template], Ints]:
     """An event's template is that of its first line, with that of its root cause."""
     merged = merge_patterns(patterns)
-    distinct, inverse = np.unique(events, return_inverse=True)
+    distinct, inverse = np.unique(heads << 32 | causes, return_inverse=True)
     ids: dict[Template, int] = {}
     found = []
-    for head, cause in (divmod(event, 2**PATTERN_BITS) for event in distinct.tolist()):
+    for head, cause in (divmod(event, 2**32) for event in distinct.tolist()):
         template = merged[head]
         if cause:
             severity = max(template.severity, merged[cause].severity)
             template = template._replace(text=f"{template.text} {merged[cause].text}", severity=severity)
         found.append(ids.setdefault(template, len(ids)))
-    return list(ids), np.array(found, np.int64)[inverse]
-
-
-def _components(
-    files: Sequence[LogFile], patterns: Sequence[Pattern], file: Ints, head: Ints
-) -> tuple[list[str], Ints]:
-    namings: dict[tuple[str, str, str], int] = {}
-    naming = np.array(
-        [namings.setdefault((p.service, p.module, p.host), len(namings)) for p in patterns], np.int64
-    )
-    distinct, inverse = np.unique(file << 32 | naming[head], return_inverse=True)
-    named = list(namings)
-    ids: dict[str, int] = {}
-    found = [
-        ids.setdefault(files[pair >> 32].component(*named[pair & 2**32 - 1]), len(ids))
-        for pair in distinct.tolist()
-    ]
     return list(ids), np.array(found, np.int64)[inverse]

@@ -29,7 +29,7 @@ def generalise(message: str, most_words: int, varying: Collection[str] = ()) -> 
 
 
 def _ignore_alike(texts: list[str]) -> list[str]:
-    """A reader learns midway that a word varies. Earlier messages must lose it too, or seem to have stopped."""
+    """When a word turns out to vary, earlier messages lose it too. Else they would seem to have stopped."""
     masks: defaultdict[Words, defaultdict[tuple[bool, ...], set[Words]]] = defaultdict(
         lambda: defaultdict(set)
     )

@@ -1,56 +1,53 @@
 """The tools of the logs server."""
 
+import math
 from dataclasses import replace
 from datetime import datetime
 
-import numpy as np
-
-from mcp_servers.evidence import Finding, SourceError, SystemMap, ToolResult
-from mcp_servers.logs import rates
+from mcp_servers.evidence import SourceError, SystemMap, ToolResult
+from mcp_servers.logs import listing
 from mcp_servers.logs.anomalies import judge
-from mcp_servers.logs.cells import join
-from mcp_servers.logs.citing import cite, read_event, shown
-from mcp_servers.logs.ingest import ingest
+from mcp_servers.logs.citing import read_event, shown
+from mcp_servers.logs.formats import with_user_rows
+from mcp_servers.logs.ingest import ingest, plan_for
+from mcp_servers.logs.logfile import LogFile, extent, open_logs
 from mcp_servers.logs.names import is_witness
-from mcp_servers.logs.search import search
-from mcp_servers.logs.store import Store, of_series
-from mcp_servers.logs.units import snapshot_zone, stopped_units
+from mcp_servers.logs.search import Search
+from mcp_servers.logs.store import Store
+from mcp_servers.logs.traffic import request_findings
+from mcp_servers.logs.units import stopped_units
 from mcp_servers.serving import Tool
 from mcp_servers.sources import Fetched, Scope, Sources
-from mcp_servers.times import from_epoch
 
 _MOST = 50
 
 
 def tools(sources: Sources) -> list[Tool]:
     logs = _Logs(sources)
-    return [logs.new_patterns, logs.list_patterns, logs.search_logs, logs.lines_around]
+    return [logs.new_patterns, logs.list_patterns, logs.request_rates, logs.search_logs, logs.lines_around]
 
 
 class _Logs:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
-
-    def _load(self, scope: Scope, onset: datetime | None = None) -> tuple[Store, Fetched]:
-        moments = scope.since, onset, scope.until
-        return self._sources.load("logs", scope, lambda found: ingest(found, self._sources.options, moments))
+        self._store: Store | None = None
 
     def new_patterns(
         self, since: datetime | None = None, until: datetime | None = None, onset: datetime | None = None
     ) -> ToolResult:
         """Log messages that are new, surging or gone silent against the baseline or the time before."""
-        store, fetched = self._load(Scope(since, until), onset)
+        store, fetched = self._read(since, until, onset)
         view = store.view(since, until)
         findings, omitted, compared = judge(store, view, onset)
+        findings += (finding for finding in request_findings(store, view, onset) if finding.strength)
         for file in store.files:
             if file.snapshot and not file.artifact.baseline:
-                zone = snapshot_zone(file.head, self._sources.options.zone)
-                findings += stopped_units(file.artifact, file.name, zone)
+                findings += stopped_units(file.artifact, file.name, self._sources.options.zone)
         names = tuple(sorted(store.components))
         result = ToolResult(
-            read=store.extent(),
+            read=extent(store.files),
             findings=tuple(sorted(findings, key=lambda finding: -finding.strength)),
-            problems=store.problems,
+            problems=store.problems + store.missed(view),
             omitted=omitted,
             span=view.span,
             compared=compared,
@@ -66,37 +63,28 @@ class _Logs:
         limit: int = 20,
     ) -> ToolResult:
         """A component's log templates with their counts over time: errors first, then the most frequent."""
-        store, fetched = self._load(Scope(since, until))
+        store, fetched = self._as_last_read(since, until)
         view = store.view(since, until)
-        counts = rates.totals(join([view.current, view.untimed]), len(store.component_of))
-        if component:
-            counts *= np.array([name.lower() == component.lower() for name in store.components], bool)[
-                store.component_of
-            ]
-        ranked = [s for s in np.lexsort((-counts, -store.severity_of)).tolist() if counts[s]]
-        findings: list[Finding] = []
-        for series in ranked[: np.clip(limit, 1, _MOST)]:
-            timed = of_series(view.current, series)
-            example = (timed if len(timed.key) else of_series(view.untimed, series)).position[0]
-            finding = cite(store, series, int(example), "pattern")
-            findings.append(
-                replace(
-                    finding,
-                    summary=f"{counts[series]:,.0f} like: {finding.summary}",
-                    role="context",
-                    count=int(counts[series]),
-                    time=from_epoch(timed.time[0]) if len(timed.key) else None,
-                    trend=view.trend(timed),
-                )
-            )
+        findings, omitted = listing.patterns(store, view, component, _within(limit, 1))
         result = ToolResult(
-            read=store.extent(),
+            read=extent(store.files),
             findings=tuple(findings),
             problems=store.problems,
-            omitted=len(ranked) - len(findings),
+            omitted=omitted,
             span=view.span,
         )
         return fetched.annotate(result)
+
+    def request_rates(
+        self, component: str | None = None, since: datetime | None = None, until: datetime | None = None
+    ) -> ToolResult:
+        """Error rate and mean latency over time, from access logs and other lines with an HTTP status."""
+        store, fetched = self._as_last_read(since, until)
+        findings = request_findings(store, store.view(since, until), None, component)
+        ranked = tuple(sorted(findings, key=lambda finding: -finding.strength))
+        return fetched.annotate(
+            ToolResult(read=extent(store.files), findings=ranked, problems=store.problems)
+        )
 
     def search_logs(
         self,
@@ -107,24 +95,64 @@ class _Logs:
         limit: int = 20,
     ) -> ToolResult:
         """Log lines that hold this exact text, in any letter case. It is not a regular expression."""
-        if not text.strip():
-            raise SourceError("error", "There is no text to search for.", "Give a word or a phrase.")
-        store, fetched = self._load(Scope(since, until, text))
-        return fetched.annotate(search(store, text, component, since, until, int(np.clip(limit, 1, _MOST))))
+        if not text.strip() or "\n" in text:
+            raise SourceError("no_data", "A search needs one line of text.", "Give a word or a phrase.")
+        files, fetched = self._indexed(Scope(since, until, text))
+        files = [file for file in files if not file.artifact.baseline]
+        plan = self._store.plan if self._store else plan_for(files, self._sources.options, (since, until))
+        start, end = since.timestamp() if since else 0, until.timestamp() if until else math.inf
+        return fetched.annotate(Search(text, component, start, end, plan).run(files, _within(limit, 1)))
 
     def lines_around(self, source: str, line: int, before: int = 10, after: int = 10) -> ToolResult:
         """The lines around one that a finding cites by its source and line number."""
-        store, fetched = self._load(Scope())
-        file = next((file for file in store.files if file.artifact.source == source), None)
+        files = self._store.files if self._store else self._indexed(Scope())[0]
+        file = next((file for file in files if file.artifact.source == source), None)
         if file is None or not 1 <= line <= file.lines:
             detail = f"{source} has {file.lines:,} lines." if file else f"{source} is not one of the logs."
-            raise SourceError("error", detail, "Use the source and line of a finding.")
-        first = max(line - int(np.clip(before, 0, _MOST)), 1)
-        lines = [shown(raw, store) for raw in file.read_lines(first, line + int(np.clip(after, 0, _MOST)))]
+            raise SourceError("no_data", detail, "Use the source and line of a finding.")
+        formats, first = with_user_rows(self._sources.options.log_formats), max(line - _within(before, 0), 1)
+        lines = [shown(raw, file, formats) for raw in file.read_lines(first, line + _within(after, 0))]
         finding = replace(
-            read_event(store, file, line, "lines").finding,
+            read_event(file, line, formats, "lines").finding,
             component=file.name,
             before=tuple(lines[: line - first]),
             after=tuple(lines[line - first + 1 :]),
         )
-        return fetched.annotate(ToolResult(read=f"{len(lines)} lines of {source}", findings=(finding,)))
+        return ToolResult(read=f"{len(lines)} lines of {source}", findings=(finding,))
+
+    def _read(
+        self, since: datetime | None, until: datetime | None, onset: datetime | None
+    ) -> tuple[Store, Fetched]:
+        self._store, fetched = self._sources.load(
+            "logs",
+            Scope(since, until),
+            lambda found: ingest(found, self._sources.options, (since, onset, until)),
+        )
+        return self._store, fetched
+
+    def _as_last_read(self, since: datetime | None, until: datetime | None) -> tuple[Store, Fetched]:
+        """On a live host logs never stop growing, which is no reason for a follow-up to parse them again."""
+        if store := self._store:
+            fetched = self._sources.fetch("logs", Scope(since, until))
+            if fetched.artifacts == tuple(file.artifact for file in store.files):
+                return store, fetched
+        return self._read(since, until, None)
+
+    def _indexed(self, scope: Scope) -> tuple[list[LogFile], Fetched]:
+        """The logs as they are now. Those that the store does not hold are indexed, but not parsed."""
+        if not self._sources.provides("logs"):
+            self._read(None, None, None)  # raises the usual "not configured"
+        fetched = self._sources.fetch("logs", scope)
+        known = {file.version: file for file in self._store.files} if self._store else {}
+        versions = {artifact: artifact.version() for artifact in fetched.artifacts}
+        new, problems = open_logs(
+            [one for one, version in versions.items() if version not in known], survey=True
+        )
+        for file in new:  # a live source answers a search with only the lines that match
+            file.numbered &= not (scope.text and isinstance(file.artifact.content, bytes))
+        files = [known[version] for version in versions.values() if version in known]
+        return files + new, replace(fetched, problems=(*fetched.problems, *problems))
+
+
+def _within(count: int, least: int) -> int:
+    return min(max(count, least), _MOST)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 from mcp_servers.evidence import Finding
+from mcp_servers.logs.cells import UNTIMED
 from mcp_servers.logs.stamps import ZONES
 from mcp_servers.sources import Artifact
 
@@ -19,7 +20,7 @@ def is_snapshot(head: bytes) -> bool:
     return b"Loaded: " in head and bool(_SNAPSHOT.search(head))
 
 
-def snapshot_zone(head: bytes, stated: tzinfo) -> tzinfo | None:
+def _zone(head: bytes, stated: tzinfo) -> tzinfo | None:
     """The zone of a snapshot's times. None when its name has several meanings and none was stated."""
     name = found[1].decode() if (found := _ZONE.search(head)) else ""
     if name in ZONES:
@@ -29,8 +30,16 @@ def snapshot_zone(head: bytes, stated: tzinfo) -> tzinfo | None:
     return stated if stated != UTC or not name else None
 
 
-def stopped_units(artifact: Artifact, host: str, zone: tzinfo | None) -> Iterator[Finding]:
-    lines = artifact.text().split("\n")
+def in_snapshot_zone(times: list[float], head: bytes, stated: tzinfo) -> list[float]:
+    """Journal lines were read in the stated zone, but are in the one that their snapshot names."""
+    if not (zone := _zone(head, stated)):
+        return [UNTIMED] * len(times)
+    return [datetime.fromtimestamp(time, stated).replace(tzinfo=zone).timestamp() for time in times]
+
+
+def stopped_units(artifact: Artifact, host: str, stated: tzinfo) -> Iterator[Finding]:
+    text = artifact.read()
+    lines, zone = text.decode(errors="replace").splitlines(), _zone(text, stated)
     unit, top = "", 0
     for index, line in enumerate(lines):
         if found := _UNIT.match(line):
@@ -43,7 +52,7 @@ def stopped_units(artifact: Artifact, host: str, zone: tzinfo | None) -> Iterato
             meant = state[2] == "inactive" and _RAN_AND_ENDED.search("\n".join(lines[top : index + 3]))
             yield Finding(
                 kind="unit_down",
-                summary=f"{unit} is {state[1]}: it {'keeps exiting' if restarting else 'has stopped and is not running'}.",
+                summary=f"{unit} is {state[1]}: it {'keeps exiting' if restarting else 'has stopped'}.",
                 source=artifact.source,
                 excerpt=line.strip(),
                 rerun=artifact.command(f"Active: {state[1]}"),

@@ -39,36 +39,39 @@ _LEVELS = {
     for name in names.split()
 }
 _GRAVE = (
-    r"panic:|out of memory|(?<!on)outofmemory|oom-?kill|segfault|segmentation fault|no space left|core dumped|"
-    r"deadlock detected|traceback \(most|unhandled exception|uncaught exception"
+    r"panic:|out of memory|(?<!on)outofmemory|oom-?kill|segfault|segmentation fault|no space left"
+    r"|core dumped|deadlock detected|traceback \(most|unhandled exception|uncaught exception"
 )
 _TROUBLE = (
-    r"error|exception|fail(?:ed|ure|ing|s)?\b|fatal|refused|timed out|timeout|unavailable|unreachable|denied|"
-    r"unable to|cannot|can't|could ?n[o']t|exhausted|exceeded|rejected|reset by peer|broken pipe|throttl|"
-    r"too many|crash|corrupt|no such host|no route to|already in use|no \w+ (?:available|upstream)|"
-    r"unhealthy|circuit.?breaker.{0,40}open|not available|has expired|killed|unauthorized|forbidden"
+    r"error|exception|fail(?:ed|ure|ing|s)?\b|fatal|refused|timed out|timeout|unavailable|unreachable|denied"
+    r"|unable to|cannot|can't|could ?n[o']t|exhausted|exceeded|rejected|reset by peer|broken pipe|throttl"
+    r"|too many|crash|corrupt|no such host|no route to|already in use|no \w+ (?:available|upstream)"
+    r"|unhealthy|circuit.?breaker.{0,40}open|not available|has expired|killed|unauthorized|forbidden"
 )
 _GRAVE_WORDS = re.compile(_GRAVE)
-TROUBLE_WORDS = re.compile(f"{_TROUBLE}|{_GRAVE}")
+_TROUBLE_WORDS = re.compile(f"{_TROUBLE}|{_GRAVE}")
 # Counters, settings and names, which hold such words on a good day too.
 _HARMLESS = re.compile(
     r"\b(?:no|without|\d+) (?:errors?|failures?|failed|exceptions?)\b"
-    r"|(?:errors?|fail(?:ed|ures?)|exceptions?|timeouts?|rejected)\w{0,20}\"? ?[=:] ?\"?(?:\d|<?nil|null|none|false|\"|$)"
-    r"|timeouts? (?:\w+ ){0,2}(?:is|to|of) \d|[/_-](?:errors?|timeout|fail)|(?:error|timeout|fail|exception)[_.-]\w"
-    r"|(?:error|exception)(?:handl|controller|page|filter|mapper|resolver|transl)|-xx:\S+"
+    r"|(?:errors|failures|exceptions|timeout|(?<=[ _\"])(?:failed|rejected)(?==))\w{0,20}\"? ?[=:] ?\"?\d"
+    r"|(?:error|exception)\w{0,20}\"? ?[=:] ?(?:<?nil|null|none|false|\"\"|0\b)"
+    r"|timeouts? (?:\w+ ){0,2}(?:is|to) \d|[/_-](?:errors?|timeout|fail)|(?:error|timeout|fail)[_.-]\w"
+    r"|(?:error|exception)(?:handl|controller|page|filter|mapper|resolver|transl|channel)|-xx:\S+"
 )
-_PARTS = re.compile(
-    r"(?P<FRAME>\s++at \S|at [\w.$<>/]++\()"
-    r"|(?P<CAUSE>\s*+(?:Caused by: |---> |\[cause\]: ))"
-    r"|(?P<TRACEBACK>Traceback \(most recent call last\))"
-    r"|(?P<CHAIN>During handling of the above exception|The above exception was the direct cause)"
-    r"|(?P<FILLER>\s++(?:File \"|\.\.\. \d+ |--- End of|/\S+:\d+|[~^]++$)|goroutine \d+ \[|created by \S|\[signal "
-    r"|exit status \d+$|[\w/.-]++(?:\(\*?\w+(?:\[\.\.\.\])?\)[\w.]++)?\((?:0x|\{|\.\.\.|\)$)|[\]})]++[,;]?$|Node\.js v\d)"
-    r"|(?P<EXCEPTION>\s*+(?:Exception in thread \"[^\"]*+\" |Unhandled exception\. |Uncaught )?"
-    r"(?=[\w.$]*?(?:[\w.](?:Exception|Error)|[a-z]\.\w*(?:Timeout|errors?\.\w+)|Interrupt|Throwable)|Error|Exception)"
-    r"[\w.$]++(?: [\[(]\w+[\])])?(?::|$))"
-    r"|(?P<DETAIL>\t| {2})"
-)
+_EXCEPTION_NAME = r"(?=[\w.$]*?(?:Exception|Error|Throwable|Interrupt|\.\w*Timeout|\.errors?\.\w))[\w.$]++"
+_PART_PATTERNS = {
+    Part.FRAME: r"\s++at \S|at [\w.$<>/]++\(",
+    Part.CAUSE: r"\s*+(?:Caused by: |---> |\[cause\]: )",
+    Part.TRACEBACK: r"Traceback \(most recent call last\)",
+    Part.CHAIN: r"During handling of the above exception|The above exception was the direct cause",
+    Part.FILLER: r"\s++(?:File \"|\.\.\. \d+ |--- End of|/\S+:\d+|[~^]++$)|[\]})]++[,;]?$|Node\.js v\d"
+    r"|goroutine \d+ \[|created by \S|\[signal |exit status \d+$"
+    r"|[\w/.-]++(?:\(\*?\w+(?:\[\.\.\.\])?\)[\w.]++)?\((?:0x|\{|\.\.\.|\)$)",
+    Part.EXCEPTION: r"\s*+(?:Exception in thread \"[^\"]*+\" |Unhandled exception\. |Uncaught )?"
+    rf"{_EXCEPTION_NAME}(?: [\[(]\w+[\])])?(?::|$)",
+    Part.DETAIL: r"\t| {2}",
+}
+_PARTS = re.compile("|".join(f"(?P<{part.name}>{pattern})" for part, pattern in _PART_PATTERNS.items()))
 
 
 def level_of(name: str) -> Severity | None:
@@ -88,11 +91,11 @@ def severity_of(level: Severity | None, status: int | None, message: str) -> Sev
     if stated >= Severity.ERROR:
         return stated
     lowered = message.lower()
-    if not TROUBLE_WORDS.search(lowered):
+    if not _TROUBLE_WORDS.search(lowered):
         return stated
     if _GRAVE_WORDS.search(lowered):
         return Severity.ERROR
-    if not TROUBLE_WORDS.search(_HARMLESS.sub(" ", lowered)):
+    if not _TROUBLE_WORDS.search(_HARMLESS.sub(" ", lowered)):
         return stated
     # A program that calls its own failure "info" is half believed.
     return Severity.WARNING if level == Severity.NORMAL else Severity.ERROR

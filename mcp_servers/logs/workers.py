@@ -1,5 +1,6 @@
 """Digests batches in other processes, which use every core and leave this one free to draw the screen."""
 
+import gc
 import os
 import pickle
 import queue
@@ -16,7 +17,7 @@ from mcp_servers.logs.digest import Batch, Digest, Plan, Reader
 from mcp_servers.work import start
 
 _MOST_WORKERS = 4
-_QUEUED_EACH = 3
+_QUEUED_EACH = 2
 _BUFFER_BYTES = 4 * 2**20
 # -I keeps the current folder and the environment out of the import path, which is then set to ours.
 _COMMAND = "import sys; sys.path[:] = sys.argv[1:]; from mcp_servers.logs.workers import serve; serve()"
@@ -31,8 +32,8 @@ class _Worker:
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-I", "-c", _COMMAND, *_import_path()],
-                stdin=theirs,
-                stdout=theirs,
+                stdin=theirs.fileno(),
+                stdout=theirs.fileno(),
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
                 env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
@@ -90,8 +91,8 @@ def digest_in_workers(batches: Iterable[Batch], plan: Plan) -> Iterator[tuple[in
 
 
 def serve() -> None:
-    os.nice(5)  # keys come first
+    gc.disable()  # nothing here makes cycles
     reader = Reader(pickle.load(sys.stdin.buffer))
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+    while True:  # until the socket closes, and EOFError ends the process
         pickle.dump(reader.digest(pickle.load(sys.stdin.buffer)), sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
         sys.stdout.buffer.flush()

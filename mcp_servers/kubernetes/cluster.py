@@ -42,7 +42,9 @@ class Cluster:
             for resource in self.all(kind):
                 self._adopt(resource)
         self._named = {(w.namespace, w.name): w for w in reversed(self.workloads)}
-        self._backends = {service: self._selected(service) for service in self.all("Service")}
+        self._backends = {
+            s: self.matching(s.namespace, s["spec.selector"].pairs) for s in self.all("Service")
+        }
         self._services: defaultdict[Workload, list[Resource]] = defaultdict(list)
         for service, backends in self._backends.items():
             for workload in backends:
@@ -91,9 +93,6 @@ class Cluster:
         stems = (name.rsplit("-", parts)[0] for parts in (1, 2))
         return next(filter(None, (self.workload(namespace, stem) for stem in stems)), None)
 
-    def labelled(self, namespace: str, key: str, value: str) -> list[Workload]:
-        return list(self._labelled.get((namespace, key, value), ()))
-
     def backends(self, service: Resource) -> list[Workload]:
         return self._backends[service]
 
@@ -135,9 +134,9 @@ class Cluster:
         for key, value in (resource.labels if resource.kind == "Pod" else workload.labels).items():
             self._labelled[namespace, key, value][workload] = None
 
-    def _selected(self, service: Resource) -> list[Workload]:
-        wanted = service["spec.selector"].pairs
-        sharing = (self._labelled.get((service.namespace, *label), {}) for label in wanted.items())
+    def matching(self, namespace: str, wanted: dict[str, str]) -> list[Workload]:
+        """The workloads whose pods have all of these labels. No labels match none."""
+        sharing = (self._labelled.get((namespace, *label), {}) for label in wanted.items())
         return [
             workload
             for workload in min(sharing, key=len, default={})

@@ -21,6 +21,7 @@ from mcp_servers.kubernetes.rules import (
 )
 from mcp_servers.kubernetes.rules.pods import pod_findings
 from mcp_servers.kubernetes.snapshot import Snapshot
+from mcp_servers.kubernetes.workloads import Workload, containers, is_live, is_ready
 from mcp_servers.times import iso
 from mcp_servers.work import checkpoint
 
@@ -47,6 +48,7 @@ _ROLES = ("fault", "symptom", "change", "context")
 _LONG_STANDING = timedelta(days=1)
 """What was already broken a day before an incident did not set it off."""
 _CLOCK_SKEW = timedelta(minutes=5)
+_PODS_PER_WORKLOAD = 50
 _CLUSTER_DNS = ("coredns", "kube-dns")
 
 
@@ -74,7 +76,7 @@ def _workload_findings(snapshot: Snapshot) -> Iterator[Finding]:
     troubles: list[tuple[Resource, Finding]] = []
     for workload in snapshot.cluster.workloads:
         checkpoint()
-        own = [(pod, found) for pod in workload.pods for found in pod_findings(snapshot, workload, pod)]
+        own = [(pod, found) for pod in _sample(workload) for found in pod_findings(snapshot, workload, pod)]
         troubles += own
         above = controllers.scaled_to_zero(snapshot, workload) or admission.refused_pods(snapshot, workload)
         if not above and all(found.role == "context" for _, found in own):
@@ -87,6 +89,16 @@ def _workload_findings(snapshot: Snapshot) -> Iterator[Finding]:
             spared = covered and found.component == workload.name
             yield replace(found, strength=min(found.strength, LIKELY)) if spared else found
     yield from nodes.crowded_failures(snapshot, troubles)
+
+
+def _sample(workload: Workload) -> list[Resource]:
+    """Replicas fail alike, and evictions can leave thousands behind, so the worst few speak for all."""
+
+    def wellness(pod: Resource) -> tuple[bool, bool, bool, int]:
+        restarts = sum(container.restarts for container in containers(pod))
+        return pod["status.phase"].text == "Succeeded", is_ready(pod), not is_live(pod), -restarts
+
+    return sorted(workload.pods, key=wellness)[:_PODS_PER_WORKLOAD]
 
 
 def _in_time(found: Finding, period: Period, until: datetime | None, dated: bool) -> Finding:

@@ -1,6 +1,5 @@
 """Tells which Service a variable, a route or a misspelt host was meant for."""
 
-import difflib
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -8,19 +7,19 @@ from collections.abc import Iterable
 from mcp_servers.kubernetes.objects import Resource
 
 _FILLER = re.compile(r"(?:service|svc|server|api)$")
-_TYPO = 0.88
-"""One wrong letter in a name of nine or more, or a dropped one in a name of five."""
+_SHORTEST_TYPO = 5
+"""Shorter names differ by one letter on purpose."""
 
 
 class ServiceNames:
     """The Services of one namespace, by what is distinctive in their names."""
 
     def __init__(self, services: Iterable[Resource]) -> None:
-        self._services = {service.name: service for service in services}
-        firsts = Counter(name.split("-")[0] for name in self._services if "-" in name)
-        majority = max(2, len(self._services) // 2)
-        self._prefixes = {first for first, count in firsts.items() if count > majority}
-        self._stems = {self.stem(name): self._services[name] for name in sorted(self._services, reverse=True)}
+        ordered = sorted(services, key=lambda service: service.name, reverse=True)
+        firsts = Counter(service.name.split("-")[0] for service in ordered if "-" in service.name)
+        self._prefixes = {first for first, count in firsts.items() if count > max(2, len(ordered) // 2)}
+        self._stems = {self.stem(service.name): service for service in ordered}
+        self._slips = {slip: service for service in ordered for slip in _slips(service.name)}
 
     def stem(self, name: str) -> str:
         """`shop-order-service`, `ORDER_SERVICE` and `orderservice` all have the stem `order`."""
@@ -32,11 +31,13 @@ class ServiceNames:
         return self._stems.get(self.stem(label))
 
     def resembling(self, host: str) -> Resource | None:
-        if named := self.named_by(host):
-            return named
-        # A numbered sibling, as shard-2 is to shard-1, is another name and no slip of the hand.
-        digits = re.findall(r"\d+", host)
-        others = [name for name in self._services if abs(len(name) - len(host)) <= 2]
-        others = [name for name in others if re.findall(r"\d+", name) == digits]
-        close = difflib.get_close_matches(host, others, 1, _TYPO)
-        return self._services[close[0]] if close else None
+        """The Service whose name differs by its filler words, or by one slip of the hand."""
+        slips = (self._slips.get(slip) for slip in _slips(host))
+        return self.named_by(host) or next(filter(None, slips), None)
+
+
+def _slips(name: str) -> list[str]:
+    """Names one slip apart share one of these. Digits stay, since shard-2 is no misspelling of shard-1."""
+    if not _SHORTEST_TYPO <= len(name) < 64:
+        return []
+    return [name, *(name[:i] + name[i + 1 :] for i, letter in enumerate(name) if not letter.isdigit())]

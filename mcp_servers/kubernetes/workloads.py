@@ -1,7 +1,8 @@
 """Workloads, their pods' containers and events, in the terms that the rules use."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import cached_property
 
 from mcp_servers.kubernetes.objects import Field, Resource
 
@@ -73,6 +74,12 @@ class Container:
         """How it last ended."""
         return self.status["state.terminated"] or self.status["lastState.terminated"]
 
+    @property
+    def last_life(self) -> timedelta:
+        """How long it ran before it last ended. Zero if that is unknown."""
+        born, died = self.death["startedAt"].time, self.death["finishedAt"].time
+        return died - born if born and died else timedelta()
+
 
 def containers(pod: Resource) -> list[Container]:
     """Init containers first, since they hold up the rest."""
@@ -123,11 +130,11 @@ class Workload:
     def labels(self) -> dict[str, str]:
         return self.template["metadata.labels"].pairs
 
-    @property
+    @cached_property
     def live_pods(self) -> list[Resource]:
         return [pod for pod in self.pods if is_live(pod)]
 
-    @property
+    @cached_property
     def wanted(self) -> int:
         own = self.resource
         if own.kind != self.kind or self.kind in ("Pod", *JOB_KINDS):
@@ -136,7 +143,7 @@ class Workload:
             return own["status.desiredNumberScheduled"].number(len(self.live_pods))
         return own["spec.replicas"].number(1)
 
-    @property
+    @cached_property
     def ready(self) -> int:
         if self.pods:
             return sum(map(is_ready, self.live_pods))

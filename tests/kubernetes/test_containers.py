@@ -195,7 +195,7 @@ def test_crashes_that_explain_themselves(world, death, phrase):
 def test_an_unexplained_crash_is_a_symptom_with_a_lead(world):
     world.ledger.claim()["status"]["phase"] = "Bound"
     world.ledger.spec["securityContext"] = {"runAsUser": 1234}
-    world.ledger.crashing()
+    world.ledger.crashing(lived=1)
     [found] = world.live()
     assert (found.role, found.kind, found.component) == ("symptom", "crash_loop", "ledger")
     assert "user 1234" in found.summary and "permissions" in found.summary
@@ -246,3 +246,23 @@ def test_evictions(world, message, role, blames):
     assert [(found.role, found.component, found.blames) for found in world.live()] == [
         (role, "orders", blames)
     ]
+
+
+def test_a_probe_that_passed_for_hours_is_not_too_hasty(world):
+    world.orders.probe_fails("liveness", {**HTTP, "periodSeconds": 2}, "context deadline exceeded")
+    world.orders.crashing(137, lived=9000)
+    assert [(found.role, found.kind) for found in world.live()] == [("symptom", "probe_failing")]
+
+
+def test_an_http_probe_of_a_plain_tcp_port(world):
+    world.orders.port["name"] = "tcp-cache"
+    world.orders.probe_fails("readiness", HTTP, 'Get "http://10.1.0.5:7000/health": EOF')
+    assert_fault(world, "orders", "wrong protocol", "tcp-cache")
+
+
+@pytest.mark.parametrize(("lived", "kinds"), [(40, ["restart"]), (1, [])])
+def test_a_young_container_caught_between_crashes_is_not_one_that_settled(world, lived, kinds):
+    world.orders.pod["metadata"]["creationTimestamp"] = ago(minutes=3)
+    world.orders.crashing(lived=lived)
+    world.orders.state.update(ready=True, state={"running": {"startedAt": ago(seconds=50)}})
+    assert [found.kind for found in world.live()] == kinds

@@ -185,3 +185,8 @@ def test_a_full_service_quota_explains_a_missing_service(world):
     assert_fault(world, "orders", "no Service", "storefront")
     world.quota("services", "2", "2")
     assert assert_fault(world, "shop", "quota", "Service for orders").affects == ("orders", "storefront")
+
+
+def test_a_full_count_of_other_objects_is_a_lead(world):
+    world.quota("services.nodeports", "1", "1")
+    assert assert_fault(world, "shop", "services.nodeports: 1 of 1", strength=0.5).strength < 0.8

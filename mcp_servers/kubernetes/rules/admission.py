@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mcp_servers.evidence import Finding
 from mcp_servers.kubernetes.cluster import Cluster
-from mcp_servers.kubernetes.findings import CERTAIN, LIKELY, brief, context, earliest, fault, listed
+from mcp_servers.kubernetes.findings import CERTAIN, LIKELY, brief, context, earliest, fault
 from mcp_servers.kubernetes.objects import Field, Resource
 from mcp_servers.kubernetes.snapshot import Snapshot
 from mcp_servers.kubernetes.workloads import JOB_KINDS, Workload
@@ -25,6 +25,7 @@ _REFUSALS = (
     ("is invalid", "its pod template is invalid"),
 )
 _WEBHOOK = re.compile(r"https://([a-z0-9-]+)\.[a-z0-9-]+\.svc")
+_OBJECT_COUNTS = re.compile(r"services|configmaps|secrets|count/(?!pods)")
 _CLAIM_QUOTAS = ("requests.storage", "persistentvolumeclaims")
 
 
@@ -92,12 +93,19 @@ def service_quota(cluster: Cluster, namespace: str) -> tuple[Resource, str] | No
 
 
 def full_quotas(snapshot: Snapshot) -> Iterator[Finding]:
+    """A refused pod leaves events. Any other refused object leaves nothing, so a full count is a lead."""
     cluster = snapshot.cluster
     for namespace in dict.fromkeys(quota.namespace for quota in cluster.all("ResourceQuota")):
-        if full := [row for row in _limits(cluster, namespace) if 0 < row[3].amount <= row[2].amount]:
-            figures = listed(f"{name}: {used} of {hard}" for _, name, used, hard in full)
-            summary = f"Resource quota {full[0][0].name} is used up ({figures}), so nothing more fits"
-            yield context("quota_full", summary, full[0][0]["status"], component=namespace)
+        for quota, name, used, hard in _limits(cluster, namespace):
+            if 0 < hard.amount <= used.amount:
+                summary = f"Resource quota {quota.name} is exhausted ({name}: {used} of {hard} used)"
+                if _OBJECT_COUNTS.match(name):
+                    summary += ", so no more of them can be created"
+                    yield fault(
+                        "quota_full", summary, quota["status"], 0.5, component=namespace, time=quota.created
+                    )
+                else:
+                    yield context("quota_full", summary, quota["status"], component=namespace)
 
 
 def _limits(cluster: Cluster, namespace: str) -> Iterator[tuple[Resource, str, Field, Field]]:

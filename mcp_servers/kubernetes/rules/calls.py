@@ -188,7 +188,7 @@ def _outside_dns(cluster: Cluster, workload: Workload) -> str:
     services = cluster.all("Service", "kube-system")
     known = [service["spec.clusterIP"].text for service in services or cluster.all("Service")]
     # Without kube-system's Services, an address in the Services' range may well be the cluster's DNS.
-    length = 4 if services else 2
+    length = 4 if services or not workload.healthy else 2
     if any(address.split(".")[:length] == servers[0].split(".")[:length] for address in known):
         return ""
-    return f"dnsPolicy None sends its lookups to {listed(servers)}, which is not the cluster's DNS"
+    return f"dnsPolicy None sends its lookups to {listed(servers)}, not to the cluster's DNS Service"

@@ -1,9 +1,11 @@
 """Containers that ran and ended. The objects often show that one crashes, and only its logs why."""
 
 import re
+from dataclasses import replace
+from datetime import timedelta
 
 from mcp_servers.evidence import Finding
-from mcp_servers.kubernetes.findings import CERTAIN, LATENT, LIKELY, brief, context, fault, symptom
+from mcp_servers.kubernetes.findings import CERTAIN, LATENT, LIKELY, POSSIBLE, brief, context, fault, symptom
 from mcp_servers.kubernetes.objects import Field
 from mcp_servers.kubernetes.rules.startup import out_of_memory
 from mcp_servers.kubernetes.snapshot import Snapshot
@@ -25,6 +27,8 @@ _PROXY_PORT = re.compile(r'(?i)(\w{0,30}port)\\?"?\s{0,9}[:=]\s{0,9}\\?"?(\d{2,5
 _PROXY_SETTINGS = re.compile(
     r"proxy\.istio\.io/config|status\.sidecar\.istio\.io/|linkerd\.io/(?!skip|opaque)"
 )
+_AT_STARTUP = timedelta(seconds=15)
+_TEETHING = timedelta(minutes=3)
 _HEAP = re.compile(r"-Xm[sx](\d{1,6})([mMgG])\b")
 
 
@@ -34,7 +38,10 @@ def memory_kill(snapshot: Snapshot, container: Container) -> Finding | None:
         return None
     if container.ready and not snapshot.period.covers(death["finishedAt"].time):
         return None
-    return out_of_memory(container, death)
+    once = (
+        container.ready and container.restarts == 1 and not snapshot.period.ongoing(death["finishedAt"].time)
+    )
+    return replace(out_of_memory(container, death), strength=POSSIBLE if once else CERTAIN)
 
 
 def port_conflict(container: Container) -> Finding | None:
@@ -83,11 +90,14 @@ def _recovered(snapshot: Snapshot, container: Container, how: str) -> Finding:
     born = container.pod["status.startTime"].time or container.pod.created
     summary = f"The {container.title} is ready, and last restarted at {iso(ended) if ended else '?'} ({how})"
     # Programs commonly crash a few times while their dependencies come up, and then stay up.
-    teething = born and ended and (ended - born).total_seconds() < 180
+    between_crashes = (
+        container.restarts > 1 and snapshot.period.age(ended) < _AT_STARTUP + 3 * container.last_life
+    )
+    teething = born and ended and ended - born < _TEETHING and not between_crashes
     clean = container.restarts == 1 and container.death["exitCode"].text == "0"
     if not ended or teething or clean or not snapshot.period.covers(ended):
         return context("old_restart", summary, proof, time=ended)
-    strength = 0.6 if container.restarts > 1 and snapshot.period.ongoing(ended) else LATENT
+    strength = POSSIBLE if container.restarts > 1 and snapshot.period.ongoing(ended) else LATENT
     return symptom("restart", summary, proof, strength, time=ended, count=container.restarts)
 
 
@@ -115,19 +125,27 @@ def _oversized_heap(container: Container) -> str:
 
 
 def _volume_doubt(container: Container) -> str:
-    """A lead for whoever reads the logs: a data volume that the container may be unable to write."""
+    """A lead for whoever reads the logs: a volume that the container may be unable to use."""
     pod = container.pod["spec"]
     user = container.spec["securityContext.runAsUser"] or pod["securityContext.runAsUser"]
+    if container.last_life > _AT_STARTUP:
+        return ""
     for mount in container.spec["volumeMounts"]:
         volume = pod["volumes"].where("name", mount["name"].text)
-        claim = volume["persistentVolumeClaim"]
-        place = f"volume {mount['name']} at {mount['mountPath']}"
-        if claim and (mount["readOnly"] or claim["readOnly"]):
-            return f"it mounts {place} read-only, so check for denied writes"
-        if (
-            user
-            and not mount["readOnly"]
-            and (volume["hostPath"] or (claim and not pod["securityContext.fsGroup"]))
+        files, claim = volume["secret"] or volume["configMap"], volume["persistentVolumeClaim"]
+        read_only = mount["readOnly"] or claim["readOnly"]
+        if files:
+            unreadable = user and not files["defaultMode"].number(0o644) & 0o044
+            doubt = f"has mode {files['defaultMode'].number():04o}" if unreadable else ""
+        elif volume["projected"] or mount["mountPath"].text.startswith(
+            ("/var/run/", "/run/", "/etc/", "/tmp")
         ):
-            return f"it runs as user {user} and nothing grants it {place}, so check the mount's permissions"
+            continue
+        else:
+            doubt = (
+                "is mounted read-only" if read_only else f"must be writable by user {user}" if user else ""
+            )
+        if doubt:
+            place = f"volume {mount['name']} at {mount['mountPath']}"
+            return f"it exits as it starts; check permissions, as {place} {doubt}"
     return ""

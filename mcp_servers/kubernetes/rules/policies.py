@@ -1,5 +1,6 @@
 """NetworkPolicies that cut a call the configuration relies on, DNS, or all of a served workload's traffic."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from mcp_servers.evidence import Finding
@@ -12,17 +13,19 @@ from mcp_servers.kubernetes.snapshot import Snapshot
 from mcp_servers.kubernetes.workloads import Workload
 
 _PEERS = {"ingress": "from", "egress": "to"}
+_Governed = defaultdict[tuple[Workload, str], list[Resource]]
+"""The policies over each workload, in each direction."""
 
 
 def blocked_traffic(snapshot: Snapshot) -> Iterator[Finding]:
     cluster = snapshot.cluster
-    if not cluster.all("NetworkPolicy"):
+    if not (governed := _governed(cluster)):
         return
     for address in snapshot.addresses:
-        yield from _blocked_call(cluster, address)
+        yield from _blocked_call(cluster, governed, address)
     calling = {address.caller for address in snapshot.addresses}
     for workload in cluster.workloads:
-        inward, outward = _governing(cluster, workload, "ingress"), _governing(cluster, workload, "egress")
+        inward, outward = governed[workload, "ingress"], governed[workload, "egress"]
         if inward and cluster.services_of(workload) and not any(policy["spec.ingress"] for policy in inward):
             yield _fault(inward, workload, "denies all ingress, so nothing can reach its Service", LIKELY)
         rules = [rule for policy in outward for rule in policy["spec.egress"]]
@@ -34,7 +37,7 @@ def blocked_traffic(snapshot: Snapshot) -> Iterator[Finding]:
                 )
 
 
-def _blocked_call(cluster: Cluster, address: Address) -> Iterator[Finding]:
+def _blocked_call(cluster: Cluster, governed: _Governed, address: Address) -> Iterator[Finding]:
     service, caller = address.service, address.caller
     if not service:
         return
@@ -45,7 +48,7 @@ def _blocked_call(cluster: Cluster, address: Address) -> Iterator[Finding]:
         names = targets.union(*(names for names in declared if names & targets))
         protocol = ports[0]["protocol"].text or "TCP"
         for direction, subject, peer in (("ingress", callee, caller), ("egress", caller, callee)):
-            policies = _governing(cluster, subject, direction)
+            policies = governed[subject, direction]
             allowed = any(
                 _opens(rule, names, protocol) and _admits(cluster, rule[_PEERS[direction]], subject, peer)
                 for policy in policies
@@ -56,15 +59,17 @@ def _blocked_call(cluster: Cluster, address: Address) -> Iterator[Finding]:
                 yield _fault(policies, subject, what, CERTAIN, caller.name)
 
 
-def _governing(cluster: Cluster, workload: Workload, direction: str) -> list[Resource]:
-    def types(policy: Resource) -> list[str]:
-        return policy["spec.policyTypes"].texts or ["Ingress"] + ["Egress"] * bool(policy["spec.egress"])
-
-    return [
-        policy
-        for policy in cluster.all("NetworkPolicy", workload.namespace)
-        if direction.title() in types(policy) and selects(policy["spec.podSelector"], _labels(workload))
-    ]
+def _governed(cluster: Cluster) -> _Governed:
+    governed: _Governed = defaultdict(list)
+    for policy in cluster.all("NetworkPolicy"):
+        selector = policy["spec.podSelector"]
+        labels = selector["matchLabels"].pairs
+        types = policy["spec.policyTypes"].texts or ["Ingress"] + ["Egress"] * bool(policy["spec.egress"])
+        for workload in cluster.matching(policy.namespace, labels) if labels else cluster.workloads:
+            if workload.namespace == policy.namespace and selects(selector, _labels(workload)):
+                for direction in types:
+                    governed[workload, direction.lower()].append(policy)
+    return governed
 
 
 def _labels(workload: Workload) -> dict[str, str]:

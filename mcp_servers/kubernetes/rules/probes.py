@@ -1,14 +1,14 @@
 """Probes that fail because of how they are written, told apart from those that report a sick program."""
 
 import re
-from dataclasses import dataclass
 from datetime import timedelta
 
 from mcp_servers.evidence import Finding
-from mcp_servers.kubernetes.findings import CERTAIN, LIKELY, POSSIBLE, brief, fault, listed, symptom
+from mcp_servers.kubernetes.cluster import Cluster
+from mcp_servers.kubernetes.findings import CERTAIN, LIKELY, POSSIBLE, Period, brief, fault, listed, symptom
 from mcp_servers.kubernetes.objects import Field
 from mcp_servers.kubernetes.snapshot import Snapshot
-from mcp_servers.kubernetes.workloads import Container, Event, Workload
+from mcp_servers.kubernetes.workloads import Container, Workload
 
 _KINDS = ("startup", "liveness", "readiness")
 _HANDLERS = {"httpGet": "HTTP", "grpc": "gRPC", "tcpSocket": "TCP", "exec": "exec"}
@@ -26,63 +26,90 @@ _WRONG_PROTOCOL = (
 )
 _NOT_LISTENING = re.compile(r"connection refused|failed to connect")
 _SLOW = re.compile(r"(?i)deadline exceeded|timeout|timed out")
+_HUNG_UP = re.compile(r"EOF|reset by peer")
+_TIMING = {"initialDelaySeconds": 0, "periodSeconds": 10, "failureThreshold": 3}
+"""With their defaults."""
 _HASTY_SECONDS = 15
 """Few servers are listening this soon after they start."""
 _STARVED_CORES = 0.05
 
+_Verdict = tuple[str, float] | None
+"""What is wrong with a probe, and how sure that is."""
 
-@dataclass(frozen=True)
+
 class _Probe:
-    kind: str
-    spec: Field
-    container: Container
-    failures: list[Event]
-
-    @property
-    def handler(self) -> str:
-        return next((handler for handler in _HANDLERS if self.spec[handler].present), "exec")
-
-    @property
-    def port(self) -> str:
+    def __init__(self, kind: str, container: Container, workload: Workload, cluster: Cluster) -> None:
+        self.kind, self.container, self.workload, self.cluster = kind, container, workload, cluster
+        self.spec = container.spec[f"{kind}Probe"]
+        # A mesh sends probes through its sidecar, which answers 500 for any failure behind it.
+        self.relayed = self.spec["httpGet.path"].text.startswith("/app-health/")
+        if self.relayed:
+            self.spec = workload.spec["containers"].where("name", container.name)[f"{kind}Probe"] or self.spec
+        self.handler = next((handler for handler in _HANDLERS if self.spec[handler].present), "exec")
         port = self.spec[self.handler]["port"].text
-        return self.container.spec["ports"].where("name", port)["containerPort"].text or port if port else ""
+        self.port = port and (container.spec["ports"].where("name", port)["containerPort"].text or port)
+        self.failures = [
+            event
+            for event in cluster.events_of(container.pod, "Unhealthy")
+            if event.message.text.lower().startswith(kind)
+            if not event.target["fieldPath"] or f"{{{container.name}}}" in event.target["fieldPath"].text
+        ]
+        self.said = self.failures[-1].message.text if self.failures else ""
+        status = re.search(r"statuscode: (\d+)", self.said)
+        self.status = status[1] if status and not (self.relayed and status[1] == "500") else ""
 
     @property
-    def said(self) -> str:
-        return self.failures[-1].message.text if self.failures else ""
+    def effect(self) -> str:
+        if self.kind == "readiness":
+            return "the pod is not ready and gets no traffic"
+        return f"the kubelet keeps killing {self.container.title} (restart count {self.container.restarts})"
 
-    @property
-    def patience(self) -> int:
-        """Seconds from the container's start until the probe gives up."""
-        tries = self.spec["failureThreshold"].number(3)
-        return self.spec["initialDelaySeconds"].number() + self.spec["periodSeconds"].number(10) * tries
+    def siblings(self) -> list["_Probe"]:
+        """The container's other probes of the same port."""
+        others = _probes(self.container, self.workload, self.cluster)
+        return [other for other in others if other.kind != self.kind and other.port == self.port]
+
+    def service_ports(self) -> list[Field]:
+        return [port for service in self.cluster.services_of(self.workload) for port in service["spec.ports"]]
+
+    def is_biting(self, period: Period) -> bool:
+        container = self.container
+        persistent = sum(event.count for event in self.failures) >= self.spec["failureThreshold"].number(3)
+        if self.kind == "readiness":
+            waited = period.age(container.status["state.running.startedAt"].time) > grace(container)
+            started = container.status["started"].value is not False
+            return container.running and started and not container.ready and (persistent or waited)
+        if not container.restarts or not period.covers(container.death["finishedAt"].time):
+            return False
+        events = self.cluster.events_of(container.pod)
+        if any(f"{container.name} failed {self.kind} probe" in event.message.text for event in events):
+            return True
+        return container.death["exitCode"].text in _KILLED and (persistent or not events)
 
 
 def probe_finding(snapshot: Snapshot, workload: Workload, container: Container) -> Finding | None:
-    probes = [probe for kind in _KINDS if (probe := _probe(snapshot, workload, container, kind)).spec]
-    failing = [probe for probe in probes if _is_biting(snapshot, probe)]
+    failing = [p for p in _probes(container, workload, snapshot.cluster) if p.is_biting(snapshot.period)]
     for explain in (_wrong_port, _wrong_protocol, _wrong_request, _starved, _too_hasty):
         for probe in failing:
-            if verdict := explain(snapshot, workload, probe, probes):
+            if verdict := explain(probe):
                 why, strength = verdict
                 return fault(
                     f"{probe.kind}_probe",
-                    f"The {probe.kind} probe {why}, so {_effect(probe)}",
+                    f"The {probe.kind} probe {why}, so {probe.effect}",
                     probe.failures[-1].message if probe.failures else probe.spec,
                     strength,
                     time=probe.failures[0].first if probe.failures else None,
                 )
     for probe in failing:
         if probe.failures:
-            last = probe.failures[-1]
             return symptom(
                 "probe_failing",
-                f"The {probe.kind} probe fails, so {_effect(probe)}: {brief(probe.said.partition(': ')[2])}",
-                last.message,
+                f"The {probe.kind} probe fails, so {probe.effect}: {brief(probe.said.partition(': ')[2])}",
+                probe.failures[-1].message,
                 0.7,
                 signal="latency" if _SLOW.search(probe.said) else "errors",
                 time=probe.failures[0].first,
-                count=last.count,
+                count=probe.failures[-1].count,
             )
     return None
 
@@ -90,110 +117,68 @@ def probe_finding(snapshot: Snapshot, workload: Workload, container: Container) 
 def grace(container: Container) -> timedelta:
     """How long a container may take to become ready before that means anything."""
     startup, readiness = container.spec["startupProbe"], container.spec["readinessProbe"]
-    allowed = _Probe("startup", startup, container, []).patience if startup else 0
-    return timedelta(seconds=min(3600, allowed + _Probe("readiness", readiness, container, []).patience))
+    return timedelta(seconds=min(3600, (_patience(startup) if startup else 0) + _patience(readiness)))
 
 
-def _probe(snapshot: Snapshot, workload: Workload, container: Container, kind: str) -> _Probe:
-    spec = container.spec[f"{kind}Probe"]
-    if spec["httpGet.path"].text.startswith("/app-health/"):  # a mesh redirects probes through its sidecar
-        spec = workload.spec["containers"].where("name", container.name)[f"{kind}Probe"]
-    failures = [
-        event
-        for event in snapshot.cluster.events_of(container.pod, "Unhealthy")
-        if event.message.text.lower().startswith(kind)
-        and (not event.target["fieldPath"] or f"{{{container.name}}}" in event.target["fieldPath"].text)
-    ]
-    return _Probe(kind, spec, container, failures)
+def _probes(container: Container, workload: Workload, cluster: Cluster) -> list[_Probe]:
+    return [_Probe(kind, container, workload, cluster) for kind in _KINDS if container.spec[f"{kind}Probe"]]
 
 
-def _is_biting(snapshot: Snapshot, probe: _Probe) -> bool:
-    container, period = probe.container, snapshot.period
-    tries = sum(event.count for event in probe.failures)
-    persistent = tries >= probe.spec["failureThreshold"].number(3)
-    if probe.kind == "readiness":
-        waited = period.age(container.status["state.running.startedAt"].time) > grace(container)
-        started = container.status["started"].value is not False
-        return container.running and started and not container.ready and (persistent or waited)
-    if not container.restarts or not period.covers(container.death["finishedAt"].time):
-        return False
-    kills = snapshot.cluster.events_of(container.pod, "Killing")
-    if any(f"{container.name} failed {probe.kind} probe" in kill.message.text for kill in kills):
-        return True
-    killed = container.death["exitCode"].text in _KILLED
-    return killed and (persistent or not snapshot.cluster.events_of(container.pod))
+def _patience(probe: Field) -> int:
+    """Seconds from the container's start until the probe gives up."""
+    delay, period, tries = (probe[name].number(default) for name, default in _TIMING.items())
+    return delay + period * tries
 
 
-def _effect(probe: _Probe) -> str:
-    if probe.kind == "readiness":
-        return "the pod is not ready and gets no traffic"
-    return f"the kubelet keeps killing {probe.container.title} (restart count {probe.container.restarts})"
-
-
-_Verdict = tuple[str, float] | None
-
-
-def _wrong_port(snapshot: Snapshot, workload: Workload, probe: _Probe, probes: list[_Probe]) -> _Verdict:
+def _wrong_port(probe: _Probe) -> _Verdict:
     spec = probe.container.spec
-    own = [port["containerPort"].text for port in spec["ports"]]
-    own = own or [variable["value"].text for variable in spec["env"] if variable["name"].text == "PORT"]
-    services = snapshot.cluster.services_of(workload)
-    own = own or [
-        p["targetPort"].text for service in services for p in service["spec.ports"] if p["targetPort"]
-    ]
-    answered = "statuscode" in probe.said and probe.spec.origin is probe.container.pod
-    if (
-        not probe.port
-        or not own
-        or answered
-        or probe.port in {*own, *(p["containerPort"].text for p in workload.ports())}
-    ):
-        return None
-    # Programs often have an undeclared management port, which all of their probes then share.
-    shared = sum(other.port == probe.port for other in probes) > 1
+    own = (
+        [port["containerPort"].text for port in spec["ports"]]
+        or [variable["value"].text for variable in spec["env"] if variable["name"].text == "PORT"]
+        or [port["targetPort"].text for port in probe.service_ports() if port["targetPort"]]
+    )
+    known = {*own, *(port["containerPort"].text for port in probe.workload.ports())}
     configured = re.search(rf"\b{re.escape(probe.port)}\b", spec["env"].quote() + spec["args"].quote())
-    if configured or (probe.kind != "readiness" and shared and probe.container.ready):
+    # Programs often have an undeclared management port, which all of their probes then share.
+    shared = bool(probe.siblings())
+    if (
+        not own
+        or probe.port in ("", *known)
+        or probe.status
+        or configured
+        or (shared and probe.container.ready)
+    ):
         return None
     why = f"asks port {probe.port}, but the container listens on {listed(own)}"
     return why, LIKELY if shared or not probe.failures else CERTAIN
 
 
-def _wrong_protocol(snapshot: Snapshot, workload: Workload, probe: _Probe, probes: list[_Probe]) -> _Verdict:
+def _wrong_protocol(probe: _Probe) -> _Verdict:
     speaks = probe.spec["httpGet.scheme"].text or _HANDLERS[probe.handler]
     opening = f"uses the wrong protocol: it sends {speaks} to port {probe.port}, but the container"
     for sign, truth in _WRONG_PROTOCOL:
         if re.search(sign, probe.said, re.IGNORECASE):
             return f"{opening} {truth}", CERTAIN
-    if probe.handler not in ("httpGet", "grpc") or "connection refused" in probe.said:
-        return None
-    if (
-        "statuscode" in probe.said
-        and "statuscode: 415" not in probe.said
-        and probe.spec.origin is probe.container.pod
-    ):
+    understood = probe.status not in ("", "400", "415", "426", "505")
+    if probe.handler not in ("httpGet", "grpc") or understood or "connection refused" in probe.said:
         return None
     # Without a telling error, what the other probes and the Service say of this port decides.
-    ports = [port for service in snapshot.cluster.services_of(workload) for port in service["spec.ports"]]
-    labels = [
-        (port["appProtocol"] or port["name"]).text.lower()
-        for port in (*ports, *probe.container.spec["ports"])
-        if probe.port in (port["targetPort"].text, port["containerPort"].text)
-    ]
-    witnesses = [other.handler.lower() for other in probes if other.port == probe.port and other is not probe]
-    other = "http" if probe.handler == "grpc" else "grpc"
-    if any(witness.startswith(other) for witness in witnesses):
-        return f"{opening} answers its other probe in {'HTTP' if other == 'http' else 'gRPC'}", CERTAIN
-    if probe.handler.lower() not in witnesses and (label := next((x for x in labels if other in x), "")):
-        return f"{opening}'s port is declared as {label}", LIKELY
+    handlers = {sibling.handler for sibling in probe.siblings()}
+    other, words = ("httpGet", "http") if probe.handler == "grpc" else ("grpc", "grpc")
+    if other in handlers:
+        return f"{opening} answers its other probe in {_HANDLERS[other]}", CERTAIN
+    words += "|tcp" if _HUNG_UP.search(probe.said) else ""
+    for port in () if probe.handler in handlers else (*probe.service_ports(), *probe.container.spec["ports"]):
+        label = (port["appProtocol"] or port["name"]).text
+        if probe.port in (port["targetPort"].text, port["containerPort"].text) and re.search(words, label):
+            return f"{opening}'s port is declared as {label}", LIKELY
     return None
 
 
-def _wrong_request(snapshot: Snapshot, workload: Workload, probe: _Probe, probes: list[_Probe]) -> _Verdict:
-    if status := re.search(r"statuscode: (40[0-5])", probe.said):
-        return (
-            f"asks for the path {probe.spec['httpGet.path'].text or '/'}, which returns {status[1]}",
-            CERTAIN,
-        )
+def _wrong_request(probe: _Probe) -> _Verdict:
+    if re.fullmatch("40[0-5]", probe.status):
+        path = probe.spec["httpGet.path"].text or "/"
+        return f"asks for the path {path}, which returns {probe.status}", CERTAIN
     if probe.handler == "exec" and re.search("(?i)(?:file|command|:) not found|no such file", probe.said):
         return f"runs a command that fails: {brief(probe.said, 120)}", LIKELY
     if probe.handler == "grpc" and re.search("NotFound|unknown service", probe.said):
@@ -201,27 +186,23 @@ def _wrong_request(snapshot: Snapshot, workload: Workload, probe: _Probe, probes
     return None
 
 
-def _starved(snapshot: Snapshot, workload: Workload, probe: _Probe, probes: list[_Probe]) -> _Verdict:
+def _starved(probe: _Probe) -> _Verdict:
     limit = probe.container.spec["resources.limits.cpu"]
     if 0 < limit.amount <= _STARVED_CORES and (_SLOW.search(probe.said) or _NOT_LISTENING.search(probe.said)):
         return f"gets no answer in time, as a CPU limit of {limit} throttles the container", LIKELY
     return None
 
 
-def _too_hasty(snapshot: Snapshot, workload: Workload, probe: _Probe, probes: list[_Probe]) -> _Verdict:
-    after_startup = probe.kind == "liveness" and any(other.kind == "startup" for other in probes)
-    if probe.kind == "readiness" or after_startup or not probe.failures:
+def _too_hasty(probe: _Probe) -> _Verdict:
+    container, patience = probe.container, _patience(probe.spec)
+    after_startup = probe.kind == "liveness" and container.spec["startupProbe"]
+    shutdown = container.pod["spec.terminationGracePeriodSeconds"].number(30)
+    once_passed = container.last_life.total_seconds() > patience + shutdown + _HASTY_SECONDS
+    if probe.kind == "readiness" or after_startup or once_passed or not probe.failures:
         return None
-    timing = ", ".join(
-        f"{name} {probe.spec[name].number(default)}"
-        for name, default in (("initialDelaySeconds", 0), ("periodSeconds", 10), ("failureThreshold", 3))
-    )
-    needs = probe.container.spec["readinessProbe.initialDelaySeconds"].number()
-    if probe.patience <= max(_HASTY_SECONDS, needs):
-        return f"gives up too early, {probe.patience} s after the start ({timing})", CERTAIN
-    born, died = probe.container.death["startedAt"].time, probe.container.death["finishedAt"].time
-    shutdown = probe.container.pod["spec.terminationGracePeriodSeconds"].number(30)
-    never_passed = born and died and (died - born).total_seconds() <= probe.patience + shutdown + 10
-    if never_passed and probe.container.restarts > 1 and _NOT_LISTENING.search(probe.said):
-        return f"gives up after {probe.patience} s ({timing}), before the container is listening", POSSIBLE
+    timing = ", ".join(f"{name} {probe.spec[name].number(default)}" for name, default in _TIMING.items())
+    if patience <= max(_HASTY_SECONDS, container.spec["readinessProbe.initialDelaySeconds"].number()):
+        return f"gives up too early, {patience} s after the start ({timing})", CERTAIN
+    if container.restarts > 1 and _NOT_LISTENING.search(probe.said):
+        return f"gives up after {patience} s ({timing}), before the container is listening", POSSIBLE
     return None

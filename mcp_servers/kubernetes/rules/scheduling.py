@@ -149,6 +149,7 @@ def _as_reported(pod: Resource, said: Field) -> Finding:
         placement=_placement(pod),
         **rules,
     )
+    why = why.replace(" ()", "")
     return _blocked(f"{why}. {brief(verdict, 130)}" if why else brief(verdict), said)
 
 

@@ -66,7 +66,7 @@ def _wrong_selector(snapshot: Snapshot, service: Resource) -> Finding | None:
 def _nearest(cluster: Cluster, service: Resource) -> Workload | None:
     """The one workload that carries most of the labels that the Service asks for or has itself."""
     labels = {*service["spec.selector"].pairs.items(), *service.labels.items()}
-    sharing = (cluster.labelled(service.namespace, *label) for label in labels)
+    sharing = (cluster.matching(service.namespace, {key: value}) for key, value in labels)
     votes = Counter(workloads[0] for workloads in sharing if len(workloads) == 1).most_common(2)
     if not votes or (votes[1:] and votes[0][1] == votes[1][1]):
         return None

@@ -118,7 +118,8 @@ def _free_path(root: Path, artifact: Artifact) -> Path:
     if artifact.kind == "topology":
         safe = Path("topology.csv")
     folder = root / ("baseline" * artifact.baseline) / ("" if artifact.kind == "topology" else artifact.kind)
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for level in (folder.parent, folder):
+        level.mkdir(mode=0o700, exist_ok=True)
     paths = (folder / (f"{safe.stem}.{n}{safe.suffix}" if n > 1 else safe) for n in count(1))
     return next(path for path in paths if not path.exists())
 

@@ -59,7 +59,7 @@ def _probes(source: Source) -> list[tuple[str, Callable[[], str]]]:
         return [("Files", partial(_count, source))]
     if probes := getattr(source, "probes", None):
         return list(probes().items())
-    return [(type(source).__name__, source.check)]  # type: ignore[attr-defined]
+    return [(type(source).__name__.removesuffix("Source"), source.check)]  # type: ignore[attr-defined]
 
 
 def _try(name: str, probe: Callable[[], str]) -> Check:

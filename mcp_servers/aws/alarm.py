@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
@@ -31,7 +31,7 @@ class Alarm:
     period: int = 60
     threshold: float | None = None
     comparison: str = ""
-    math: tuple[dict[str, Any], ...] = ()
+    math: tuple[dict[str, Any], ...] = field(default=(), compare=False)
     """A metric-math alarm's own queries."""
     log_groups: tuple[str, ...] = ()
     """What a log alarm queries."""

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 import orjson
 
@@ -36,10 +37,9 @@ def fetch_logs(
         return Logs(gaps.fetched(()), {})
     names = list(groups)
 
-    def read_baseline() -> list[Artifact]:
+    def read_baseline() -> tuple[Lines, Window]:
         span = choose_baseline(window, subject.onset, partial(first_line, aws, names[:_PROBES]))
-        lines = LineReader(aws, queries, span, gaps).read(names)
-        return [replace(artifact, baseline=True) for artifact in _artifacts(aws, groups, lines, span)]
+        return LineReader(aws, queries, span, gaps).read(names), span
 
     reader = LineReader(aws, queries, window, gaps)
     baseline = start(read_baseline)
@@ -47,7 +47,10 @@ def fetch_logs(
     if len(lines) == len(names) and not any(lines.values()):
         detail = f"There are no lines in {listed(names)} {span_text(window)}."
         gaps.add("no_data", detail, "Check --region, --since and --until, or name others with --log-group.")
-    artifacts = _artifacts(aws, groups, lines, window) + baseline.result()
+    artifacts = _artifacts(aws, groups, lines, window)
+    before, span = baseline.result()
+    if not _is_stray(before, lines):
+        artifacts += [replace(artifact, baseline=True) for artifact in _artifacts(aws, groups, before, span)]
     return Logs(gaps.fetched(artifacts), {group: groups[group] for group in reader.large})
 
 
@@ -66,6 +69,12 @@ def filter_command(aws: Aws, group: str, span: Window, phrase: str) -> str:
     first, last = map(str, milliseconds(span).values())
     times = ("--start-time", first, "--end-time", last)
     return aws.command("logs", "filter-log-events", f"--log-group-name={group}", *times, *pattern)
+
+
+def _is_stray(baseline: Lines, window: Lines) -> bool:
+    """A few lines from a moment do not show what is normal: beside them, everything looks new."""
+    before, during = (list(chain(*lines.values())) for lines in (baseline, window))
+    return len(before) * 50 < len(during) and len({line.milliseconds // 60_000 for line in before}) < 5
 
 
 def _artifacts(aws: Aws, groups: dict[str, str], lines: Lines, span: Window) -> list[Artifact]:

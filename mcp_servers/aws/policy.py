@@ -21,7 +21,7 @@ READS = {
 }
 SEED_CALLS = {
     "sts": ("GetCallerIdentity",),
-    "cloudwatch": ("DeleteAlarms", "PutCompositeAlarm", "PutMetricAlarm", "PutMetricData", "SetAlarmState"),
+    "cloudwatch": ("DeleteAlarms", "PutMetricAlarm", "PutMetricData", "SetAlarmState"),
     "logs": (
         *("CreateLogGroup", "CreateLogStream", "DeleteLogGroup", "DescribeLogGroups", "PutLogEvents"),
         "PutRetentionPolicy",
@@ -52,7 +52,7 @@ def read_policy(settings: AwsSettings) -> dict[str, Any]:
 
 def seed_policy() -> dict[str, Any]:
     """What `seed` needs: writes to resources under its own prefix."""
-    unscoped = ["cloudwatch:PutMetricData", "cloudwatch:PutCompositeAlarm", "logs:DescribeLogGroups"]
+    unscoped = ["cloudwatch:PutMetricData", "logs:DescribeLogGroups"]
     alarm, logs = ([a for a in _actions(SEED_CALLS, s) if a not in unscoped] for s in ("cloudwatch", "logs"))
     own_namespace = {"StringLike": {"cloudwatch:namespace": f"{SEED_PREFIX}/*"}}
     return _policy(

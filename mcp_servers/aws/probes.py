@@ -56,7 +56,7 @@ class Probes:
         groups = list(_found(self.find_groups))
         read = partial(self.aws.call, "logs", "FilterLogEvents", limit=1, **milliseconds(self._last_second))
         _found(lambda gaps: gaps.each(lambda group: read(logGroupName=group), groups[:10]))
-        return listed(groups, shown=10)
+        return listed(groups)
 
     def _insights(self) -> str:
         groups = list(_found(self.find_groups))

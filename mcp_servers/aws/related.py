@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from mcp_servers.aws import catalog
-from mcp_servers.aws.client import Aws, next_token
+from mcp_servers.aws.client import Aws, Json, next_token
 from mcp_servers.aws.gaps import Gaps
 from mcp_servers.aws.metric import Metric, resource_name
 from mcp_servers.aws.names import group_component, words
@@ -13,6 +13,7 @@ from mcp_servers.aws.subject import Subject
 from mcp_servers.evidence import Problem
 
 _MAX_PAGES = 20
+_GLANCE_PAGES = 6
 
 
 @dataclass(frozen=True)
@@ -25,21 +26,38 @@ def list_metrics(aws: Aws, subject: Subject, recent: bool) -> Listing:
     """What is worth reading in the subject's own namespaces and in those of the common AWS services."""
     gaps = Gaps()
 
+    active = {"RecentlyActive": "PT3H"} if recent else {}
+
     def read(namespace: str) -> set[Metric]:
-        active = {"RecentlyActive": "PT3H"} if recent else {}
-        found: set[Metric | None] = set()
-        for page in islice(aws.pages("cloudwatch", "ListMetrics", Namespace=namespace, **active), _MAX_PAGES):
-            for listed in page.get("Metrics", ()):
-                dimensions = {pair["Name"]: pair["Value"] for pair in listed.get("Dimensions", ())}
-                found.add(catalog.chosen(namespace, listed["MetricName"], dimensions))
-        if next_token(page):
+        if not namespace:  # no alarm points to the application's own namespace: see what a short look finds
+            pages = list(islice(aws.pages("cloudwatch", "ListMetrics", **active), _GLANCE_PAGES))
+            return {metric for metric in _worth_reading(pages) if _is_custom(metric)}
+        pages = list(
+            islice(aws.pages("cloudwatch", "ListMetrics", Namespace=namespace, **active), _MAX_PAGES)
+        )
+        if next_token(pages[-1]):
             detail = f"Only the first {_MAX_PAGES * 500:,} metrics of {namespace} were listed."
             gaps.add("truncated", detail, "Name the namespaces to read in the aws.metric_namespaces setting.")
-        return {metric for metric in found if metric}
+        return _worth_reading(pages)
 
-    own = [metric.namespace for metric in subject.watched]
+    own = [metric.namespace for metric in subject.watched] or [""]
     namespaces = dict.fromkeys(subject.settings.metric_namespaces or (*own, *catalog.SERVICES))
     return Listing(tuple(sorted(set().union(*gaps.each(read, namespaces)))), gaps.problems)
+
+
+def _worth_reading(pages: list[Json]) -> set[Metric]:
+    found = (
+        catalog.chosen(
+            m["Namespace"], m["MetricName"], {d["Name"]: d["Value"] for d in m.get("Dimensions", ())}
+        )
+        for page in pages
+        for m in page.get("Metrics", ())
+    )
+    return {metric for metric in found if metric}
+
+
+def _is_custom(metric: Metric) -> bool:
+    return not metric.namespace.startswith(("AWS/", "ECS/"))
 
 
 def related_metrics(subject: Subject, listed: Iterable[Metric], linked: set[str]) -> list[Metric]:
@@ -53,7 +71,7 @@ def related_metrics(subject: Subject, listed: Iterable[Metric], linked: set[str]
     }
     near = own | linked | {metric.component for metric in listed if shared.intersection(metric.dimensions)}
     kin = subject.words | words(*near) or words(subject.question)
-    custom = {m.namespace for m in subject.watched if not m.namespace.startswith(("AWS/", "ECS/"))}
+    custom = {m.namespace for m in subject.watched if _is_custom(m)}
     whole = {*subject.settings.metric_namespaces, *custom}
     if not (own or subject.alarms or any(kin & _words_of(metric) for metric in listed)):
         return listed  # nothing to go on: the whole region

@@ -13,6 +13,7 @@ from mcp_servers.aws.client import Aws
 from mcp_servers.aws.failures import AwsError
 from mcp_servers.aws.gaps import batches
 from mcp_servers.aws.log_groups import list_groups
+from mcp_servers.aws.metric import Metric
 from mcp_servers.aws.policy import SEED_PREFIX
 from mcp_servers.aws.subject import TAG
 from mcp_servers.evidence import Alert, InputError, SourceError
@@ -27,6 +28,7 @@ _MAX_EVENT = 200_000
 _POINTS_A_CALL = 1000
 _MAX_CALLERS = 46  # an alarm takes 50 tags
 _TABLE_WAIT = 60
+_DIMENSION = "Component"
 _CALM = timedelta(minutes=5)
 
 
@@ -97,7 +99,12 @@ class Site:
 
     def _put_metrics(self, namespace: str, cargo: Cargo) -> None:
         data = [
-            {"MetricName": metric, "Dimensions": _dimensions(component), "Timestamp": time, "Value": value}
+            {
+                "MetricName": metric,
+                "Dimensions": [{"Name": _DIMENSION, "Value": component}],
+                "Timestamp": time,
+                "Value": value,
+            }
             for (component, metric), points in cargo.metrics.items()
             for time, value in points.items()
         ]
@@ -121,30 +128,27 @@ class Site:
     def _put_alarm(self, namespace: str, cargo: Cargo, tags: dict[str, str], now: datetime) -> None:
         alert = cargo.alert
         began = alert.started_at or now
-        alarm = {
-            "AlarmName": self.name,
-            "AlarmDescription": mask(alert.title)[:1000],
-            "ActionsEnabled": False,
-            "Tags": [{"Key": TAG + key, "Value": value} for key, value in tags.items()],
+        watched: dict[str, Any] = {
+            "Metrics": [{"Id": "always", "Expression": "TIME_SERIES(1)", "Period": 60}]
         }
+        threshold, below = 0.0, False
         if points := cargo.metrics.get((alert.component or "", alert.metric or "")):
             threshold, below = _threshold(alert, points, began)
-            self._aws.call(
-                "cloudwatch",
-                "PutMetricAlarm",
-                Namespace=namespace,
-                MetricName=alert.metric,
-                Dimensions=_dimensions(alert.component or ""),
-                Statistic="Average",
-                Period=60,
-                EvaluationPeriods=1,
-                Threshold=threshold,
-                ComparisonOperator="LessThanThreshold" if below else "GreaterThanThreshold",
-                TreatMissingData="ignore",  # it keeps firing after the scenario's data ends
-                **alarm,
-            )
-        else:
-            self._aws.call("cloudwatch", "PutCompositeAlarm", AlarmRule="TRUE", **alarm)
+            metric = Metric.of(namespace, alert.metric or "", {_DIMENSION: alert.component or ""}, "Average")
+            watched = metric.request() | {"Statistic": metric.stat, "Period": 60}
+        self._aws.call(
+            "cloudwatch",
+            "PutMetricAlarm",
+            AlarmName=self.name,
+            AlarmDescription=mask(alert.title)[:1000],
+            ActionsEnabled=False,
+            EvaluationPeriods=1,
+            Threshold=threshold,
+            ComparisonOperator="LessThanThreshold" if below else "GreaterThanThreshold",
+            TreatMissingData="ignore",  # it keeps firing after the scenario's data ends
+            Tags=[{"Key": TAG + key, "Value": value} for key, value in tags.items()],
+            **watched,
+        )
         self._aws.call(
             "cloudwatch",
             "SetAlarmState",
@@ -188,10 +192,6 @@ def _call_tags(calls: tuple[tuple[str, str], ...]) -> dict[str, str]:
     for caller, callee in calls:
         callees[f"calls:{_plain(caller)}"].append(_plain(callee))
     return {key: " ".join(names)[:256] for key, names in list(callees.items())[:_MAX_CALLERS]}
-
-
-def _dimensions(component: str) -> list[dict[str, str]]:
-    return [{"Name": "Component", "Value": component}]
 
 
 def _plain(name: str) -> str:

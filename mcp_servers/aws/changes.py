@@ -7,11 +7,11 @@ from functools import partial
 from itertools import chain, islice
 
 from mcp_servers.aws.client import Aws, next_token
-from mcp_servers.aws.gaps import Gaps
 from mcp_servers.aws.log_lines import milliseconds
 from mcp_servers.aws.logs import filter_command
 from mcp_servers.aws.subject import Subject
 from mcp_servers.evidence import Problem, Window
+from mcp_servers.live.gaps import Gaps
 from mcp_servers.sources import Artifact
 from mcp_servers.times import clock, iso, parse_time
 

@@ -8,13 +8,13 @@ from functools import partial
 
 from mcp_servers.aws.alarm import alarm_name
 from mcp_servers.aws.client import Aws
-from mcp_servers.aws.gaps import listed
 from mcp_servers.aws.onset import firing
-from mcp_servers.aws.periods import choose_window
 from mcp_servers.aws.settings import GB, AwsSettings, priced
 from mcp_servers.aws.source import AwsSource
 from mcp_servers.aws.subject import Subject, find_subject
 from mcp_servers.evidence import Alert, SourceError, Window
+from mcp_servers.live.gaps import listed
+from mcp_servers.live.periods import choose_window
 from mcp_servers.times import iso
 from mcp_servers.work import start
 

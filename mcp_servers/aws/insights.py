@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from mcp_servers.aws.client import Aws, Json, next_token
-from mcp_servers.aws.gaps import listed
-from mcp_servers.aws.kept import Kept
 from mcp_servers.aws.settings import GB, priced
 from mcp_servers.evidence import Reason, SourceError, Window
+from mcp_servers.live.gaps import listed
+from mcp_servers.live.kept import Kept
 from mcp_servers.work import checkpoint, progress
 
 Row = dict[str, str]

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from mcp_servers.aws.client import Aws, next_token
-from mcp_servers.aws.gaps import Gaps, listed
 from mcp_servers.aws.metric import Metric
 from mcp_servers.aws.names import group_component, own_folder, words
 from mcp_servers.aws.subject import Subject
+from mcp_servers.live.gaps import Gaps, listed
 
 MAX_GROUPS = 100
 _SMALL_REGION = 50

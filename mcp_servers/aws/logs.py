@@ -8,12 +8,12 @@ from itertools import chain
 import orjson
 
 from mcp_servers.aws.client import Aws
-from mcp_servers.aws.gaps import Gaps, listed, span_text
 from mcp_servers.aws.insights import Insights
 from mcp_servers.aws.log_lines import Line, LineReader, Lines, first_line, milliseconds
-from mcp_servers.aws.periods import choose_baseline
 from mcp_servers.aws.subject import Subject
 from mcp_servers.evidence import Window
+from mcp_servers.live.gaps import Gaps, listed, span_text
+from mcp_servers.live.periods import choose_baseline
 from mcp_servers.sources import Artifact, Fetched
 from mcp_servers.times import from_epoch
 from mcp_servers.work import start

@@ -9,12 +9,12 @@ from datetime import datetime
 
 from mcp_servers.aws.catalog import counts_failures
 from mcp_servers.aws.client import Aws
-from mcp_servers.aws.gaps import Gaps, batches, listed, span_text
 from mcp_servers.aws.metric import Metric
-from mcp_servers.aws.periods import choose_baseline
 from mcp_servers.aws.points import MAX_POINTS, MAX_QUERIES, Series, period_for, read_points
 from mcp_servers.aws.subject import Subject
 from mcp_servers.evidence import SourceError, Window
+from mcp_servers.live.gaps import Gaps, batches, listed, span_text
+from mcp_servers.live.periods import choose_baseline
 from mcp_servers.sources import Artifact
 from mcp_servers.times import from_epoch, iso
 from mcp_servers.work import start

@@ -7,7 +7,6 @@ from functools import partial
 from typing import TypeVar
 
 from mcp_servers.aws.client import Aws
-from mcp_servers.aws.gaps import Gaps, listed
 from mcp_servers.aws.graph import service_calls
 from mcp_servers.aws.insights import Insights, lines_query
 from mcp_servers.aws.log_lines import milliseconds
@@ -15,6 +14,7 @@ from mcp_servers.aws.metric import Metric
 from mcp_servers.aws.onset import firing
 from mcp_servers.aws.points import read_points
 from mcp_servers.evidence import SourceError, Window
+from mcp_servers.live.gaps import Gaps, listed
 
 T = TypeVar("T", bound=Sized)
 

@@ -6,11 +6,11 @@ from itertools import islice
 
 from mcp_servers.aws import catalog
 from mcp_servers.aws.client import Aws, Json, next_token
-from mcp_servers.aws.gaps import Gaps
 from mcp_servers.aws.metric import Metric, resource_name
 from mcp_servers.aws.names import group_component, words
 from mcp_servers.aws.subject import Subject
 from mcp_servers.evidence import Problem
+from mcp_servers.live.gaps import Gaps
 
 _MAX_PAGES = 20
 _GLANCE_PAGES = 6

@@ -10,10 +10,10 @@ from typing import Any
 from boto3.dynamodb.types import TypeDeserializer
 
 from mcp_servers.aws.client import Aws, Json, next_token
-from mcp_servers.aws.gaps import Gaps
-from mcp_servers.aws.kept import Kept
 from mcp_servers.aws.settings import AwsSettings
 from mcp_servers.evidence import SourceError
+from mcp_servers.live.gaps import Gaps
+from mcp_servers.live.kept import Kept
 from mcp_servers.masking import mask
 from mcp_servers.sources import Artifact, Fetched, Kind, Scope
 

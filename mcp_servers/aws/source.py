@@ -9,10 +9,8 @@ from functools import partial
 
 from mcp_servers.aws.changes import fetch_changes
 from mcp_servers.aws.client import Aws
-from mcp_servers.aws.gaps import Gaps, is_settled
 from mcp_servers.aws.graph import Call, neighbours, service_calls
 from mcp_servers.aws.insights import Insights
-from mcp_servers.aws.kept import Kept
 from mcp_servers.aws.log_groups import GroupListing, list_groups, named_groups, related_groups
 from mcp_servers.aws.logs import Logs, fetch_logs, search_logs
 from mcp_servers.aws.metric import Metric
@@ -22,6 +20,8 @@ from mcp_servers.aws.related import Listing, balancer_calls, list_metrics, relat
 from mcp_servers.aws.runbooks import Runbooks
 from mcp_servers.aws.subject import Subject
 from mcp_servers.evidence import InputError, SourceError, Window
+from mcp_servers.live.gaps import Gaps, is_settled
+from mcp_servers.live.kept import Kept
 from mcp_servers.sources import Artifact, Fetched, Kind, Scope
 from mcp_servers.times import iso
 from mcp_servers.work import start

@@ -3,10 +3,10 @@
 import json
 from dataclasses import dataclass, replace
 
-from mcp_servers.aws.gaps import Gaps
 from mcp_servers.evidence import SourceError
 from mcp_servers.kubectl.command import Kubectl, is_name
 from mcp_servers.kubernetes.objects import read_resources
+from mcp_servers.live.gaps import Gaps
 from mcp_servers.sources import Artifact, Fetched
 
 _NAMESPACED = (

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any, TypeVar
 
-from mcp_servers.aws.gaps import Gaps, listed, span_text
-from mcp_servers.aws.periods import choose_baseline
 from mcp_servers.evidence import SourceError, Window
+from mcp_servers.live.gaps import Gaps, listed, span_text
+from mcp_servers.live.periods import choose_baseline
 from mcp_servers.prometheus.api import Api
 from mcp_servers.prometheus.queries import application_metrics, application_queries, platform_queries
 from mcp_servers.prometheus.settings import PrometheusSettings

@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
-from mcp_servers.aws.gaps import is_settled
-from mcp_servers.aws.kept import Kept
 from mcp_servers.evidence import Alert, InputError
-from mcp_servers.kubectl.windows import Windows
+from mcp_servers.live.gaps import is_settled
+from mcp_servers.live.kept import Kept
+from mcp_servers.live.windows import Windows
 from mcp_servers.prometheus.alerts import firing_alerts
 from mcp_servers.prometheus.api import Api
 from mcp_servers.prometheus.metrics import MetricTables

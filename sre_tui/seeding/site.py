@@ -11,12 +11,12 @@ from typing import Any
 
 from mcp_servers.aws.client import Aws
 from mcp_servers.aws.failures import AwsError
-from mcp_servers.aws.gaps import batches
 from mcp_servers.aws.log_groups import list_groups
 from mcp_servers.aws.metric import Metric
 from mcp_servers.aws.policy import SEED_PREFIX
 from mcp_servers.aws.subject import TAG
 from mcp_servers.evidence import Alert, InputError, SourceError
+from mcp_servers.live.gaps import batches
 from mcp_servers.masking import mask
 from mcp_servers.times import iso
 from mcp_servers.work import checkpoint

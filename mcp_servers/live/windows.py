@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
-from mcp_servers.aws.periods import choose_window
 from mcp_servers.evidence import SourceError, Window
+from mcp_servers.live.periods import choose_window
 from mcp_servers.sources import Scope
 
 _FRESH = timedelta(minutes=1)

@@ -1,5 +1,6 @@
 """The sre-tui command. This module alone turns failures into messages and exit codes."""
 
+import gc
 import os
 import pkgutil
 import sys
@@ -69,6 +70,8 @@ def create_app() -> typer.Typer:
 def main() -> None:
     # No arithmetic here gains from BLAS threads, and starting them costs time and memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and parsers make many objects and few cycles, so the default rate of collection is wasted.
+    gc.set_threshold(50_000)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         create_app()()

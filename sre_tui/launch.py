@@ -39,6 +39,11 @@ def open_session(
     """In this process or on a runtime, as the plan and the settings say."""
     settings = load_settings(plan)
     if not settings.runtime.target:
+        files = plan.scenario or settings.paths or settings.runbooks or settings.baseline
+        if not (files or settings.live or settings.servers or settings.model.name != NO_MODEL or past):
+            raise InputError(
+                "Name some evidence: --from PATH, --aws, --prometheus URL, --kube or --env NAME."
+            )
         return open_investigation(plan, past, faults=faults, interactive=interactive)
     from sre_tui.runtime.client import open_remote
 
@@ -60,8 +65,6 @@ def open_investigation(
 ) -> "Investigation":
     settings = load_settings(plan)
     request, sources = _Opener(plan, settings, State.of(past[:1]).started).open(alert, faults)
-    if not (sources.sources or settings.servers or settings.model.name != NO_MODEL or past):
-        raise InputError("Name some evidence: --from PATH, --aws, --prometheus URL, --kube or --env NAME.")
     from agents.investigation import Investigation
 
     return Investigation(

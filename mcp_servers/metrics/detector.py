@@ -16,6 +16,7 @@ MIN_REFERENCE = 4
 _OUTSIDE = 2.0  # a point this far out belongs to a shift
 _SURE = 6.0  # a shift this far out is not noise
 _MIN_SPREAD = 0.03  # of the level: a flat series is not infinitely precise
+_LONG = 100  # points, among which fewer than three in a row are a spike
 _COMMON = 0.1  # a level that the normal period reached this often is normal
 _HALF_SIZE = math.log(2)  # doubling or halving has size 0.5
 _HALF_FAILURES = 0.01  # and so has one request in a hundred failing
@@ -66,9 +67,13 @@ def _one_way(values: Floats, reference: Floats, aspect: Aspect, sign: int, start
     )
     if len(ordered) < 20:  # a short reference has not yet shown its full range
         spread = max(spread, float(ordered[-1] - ordered[0]) / 2)
-    distance = (values[start:] - normal) * (sign / spread)
-    if distance.max() <= _OUTSIDE:
+    limit = normal + sign * _OUTSIDE * spread
+    outside = values[start:] > limit if sign > 0 else values[start:] < limit
+    if len(values) > _LONG:  # most long series are calm, and this spares them the search
+        outside = outside[2:] & outside[1:-1] & outside[:-2]
+    if not outside.any():
         return None
+    distance = (values[start:] - normal) * (sign / spread)
     # Each point votes for or against, so that neither one spike nor one good sample decides.
     votes = np.concatenate(
         ([0.0], np.cumsum(np.clip(distance - _OUTSIDE, -1, 1) + 1e-3 * np.tanh(distance / 50)))

@@ -46,7 +46,7 @@ class Table:
     def _wide(self) -> Iterator[Series]:
         layout = self._layout
         times = np.full(len(layout.rows), np.nan)
-        values = np.full((len(layout.rows), len(layout.values)), np.nan)
+        values = np.zeros((len(layout.rows), len(layout.values)), order="F")
         for place, (number, line) in enumerate(layout.rows):
             checkpoint()
             try:
@@ -58,7 +58,7 @@ class Table:
                     values[place] = [self._number(number, cells, ((), column)) for column in layout.values]
             except ValueError as error:
                 self._fault(number, error)
-        for column, points in zip(layout.values, np.ascontiguousarray(values.T), strict=True):
+        for column, points in zip(layout.values, values.T, strict=True):
             yield labelled(
                 layout.header[column], times, points, self._artifact, self._units.get(((), column), "")
             )
@@ -70,14 +70,16 @@ class Table:
         cells = rest.encode()
         if layout.separator != "," or layout.time_columns != [0] or cells.translate(None, _PLAIN):
             return None
-        filled = (b"," + cells + b",").replace(b",,", b",null,").replace(b",,", b",null,")
+        filled = b"," + cells + b","
+        while b",," in filled:
+            filled = filled.replace(b",,", b",null,")
         with suppress(orjson.JSONDecodeError):
             if (
                 len(row := orjson.loads(b"[%b]" % filled[1:-1]))
                 == len(layout.values)
                 == len(layout.header) - 1
             ):
-                return self._time(when.strip('" ')), np.array(row, dtype=np.float64)
+                return self._time(when.strip('" ')), np.array(row, np.float64)
         return None
 
     def _long(self) -> Iterator[Series]:

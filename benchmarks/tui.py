@@ -29,6 +29,9 @@ Minimal().run()
 """
 _SCENARIO = [SRE_TUI, "replay", "stripe-outage"]
 _STARTS = 8
+_FOCUSED = "\x1b[34m╰"
+_KEYS = (("2", _FOCUSED), ("1", _FOCUSED), ("?", "Select a row"), ("?", "Diagnosis"))
+"""Two moves of the focus, then opening and closing a whole view, each with the sign that it is drawn."""
 
 
 def first_frame() -> None:
@@ -49,9 +52,7 @@ def traffic() -> None:
         seconds = terminal.wait_for("Next") - began
         terminal.read(0.5)
         sent = len(terminal.output) - first
-        print(
-            f"a scenario: {sent / 1000:.1f} kB in {seconds:.1f} s, {sent / seconds / 1000:.1f} kB/s (target 10)"
-        )
+        print(f"a scenario: {sent / seconds / 1000:.1f} kB/s for {seconds:.1f} s (target 10)")
         terminal.read(1)
         print(f"idle: {len(terminal.read(3)) / 3:.0f} B/s (target 0)")
 
@@ -86,27 +87,28 @@ def big_log(folder: Path, megabytes: int) -> None:
             log.write(block)
     with Terminal([SRE_TUI, "investigate", "--from", path]) as terminal:
         began, delays = terminal.wait_for("new_patterns"), []
-        since = len(terminal.output)
-        while b"Reading the evidence" not in terminal.output or _working(terminal.output[since:]):
+        while not _diagnosed(terminal.output):
             delays.append(_key(terminal, len(delays)))
         seconds = time.perf_counter() - began
         print(
             f"a key while {megabytes} MB is analysed ({seconds:.0f} s): {_spread(delays)} (target p95 50 ms)"
         )
         terminal.read(1)
-        print(f"opening it in the viewer: {terminal.answer('l', 'whole file'):.2f} s")
+        terminal.type("?" * (len(delays) % len(_KEYS) == 3))
+        opened, ended = terminal.answer("l", "whole file"), terminal.answer("G", ",")
+        searched = terminal.answer("/absent phrase\r", "No line here")
+        print(f"its viewer: open {opened:.2f} s, last line {ended:.2f} s, full search {searched:.1f} s")
 
 
-def _working(output: bytes) -> bool:
-    return not any(
+def _diagnosed(output: bytes) -> bool:
+    return any(
         word in output for word in (b"Inconclusive", b"Healthy", b"  high  ", b"  medium  ", b"  low  ")
     )
 
 
 def _key(terminal: Terminal, turn: int) -> float:
-    """Move the focus to and fro, and wait for the newly focused pane's bottom corner."""
     terminal.read(0.08)
-    return terminal.answer("21"[turn % 2], "\x1b[34m╰")
+    return terminal.answer(*_KEYS[turn % len(_KEYS)])
 
 
 def _spread(delays: list[float]) -> str:

@@ -48,7 +48,7 @@ class Terminal:
         fcntl.ioctl(self._master, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
 
     def type(self, keys: str) -> None:
-        os.write(self._master, keys.encode())
+        os.write(self._master, os.fsencode(keys))
 
     def read(self, seconds: float) -> bytes:
         """All that arrives in that time."""

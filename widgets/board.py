@@ -110,7 +110,7 @@ class Board:
             case events.Answered():
                 self._answer(body)
             case events.ClaimRejected():
-                for lane in self._with_conversation(self._lane(body.agent)):
+                for lane in self._audience(self._lane(body.agent)):
                     lane.entries.append(body.claim)
             case events.Asked() if body.action == "ask":
                 self._lane(ORCHESTRATOR).lead_with(body)
@@ -132,8 +132,11 @@ class Board:
             self.lanes[agent] = Lane(agent, self.title_of(agent))
         return self.lanes[agent]
 
-    def _with_conversation(self, lane: Lane) -> list[Lane]:
-        return [lane] if lane is self.conversation else [lane, self._lane(ORCHESTRATOR)]
+    def _audience(self, lane: Lane) -> list[Lane]:
+        """While the orchestrator works, the others speak to it. Otherwise they speak to the engineer."""
+        if lane is self.conversation or self.conversation.running:
+            return [lane]
+        return [lane, self._lane(ORCHESTRATOR)]
 
     def _call(self, called: events.ToolCalled | events.ApprovalRequested) -> Call:
         lane = self._lane(called.agent)
@@ -170,15 +173,24 @@ class Board:
         self._drop_draft(speaker)
         if not answer.text:
             return
-        if speaker is not self.conversation:
-            speaker.lead_with(answer) if streamed else speaker.entries.append(answer)
-        talk = self._lane(ORCHESTRATOR)
+        for lane in self._audience(speaker):
+            if lane is self.conversation:
+                self._converse(answer)
+            elif streamed:
+                lane.lead_with(answer)
+            else:  # a search: its hits, above, say more
+                lane.entries.append(answer)
+
+    def _converse(self, answer: events.Answered) -> None:
+        """The answer under its question, then what was struck from it, then what it cites."""
+        talk, evidence = self.conversation, self.state.evidence
+        struck: list[Entry] = []
+        while talk.entries and isinstance(talk.entries[-1], Unverified):
+            struck.insert(0, talk.entries.pop())
         follows_question = bool(talk.entries) and isinstance(talk.entries[-1], events.Asked)
         talk.lead_with(answer)
         talk.anchor -= follows_question
-        talk.entries += [
-            self.state.evidence[name] for name in answer.citations if name in self.state.evidence
-        ]
+        talk.entries += [*struck, *(evidence[name] for name in answer.citations if name in evidence)]
 
     def _drop_draft(self, lane: Lane) -> None:
         if lane.draft:

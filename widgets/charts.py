@@ -21,8 +21,10 @@ MARKS = {
 }
 """The sign and style of each kind of moment. Where two share a column, the earlier kind here shows."""
 
-_BARS = "▁▂▃▄▅▆▇█"
-_TICK_SPACING = 16
+_BARS = "▁▂▃▄▅▆▇"  # no full block, which would run into the row above
+_LAST_TIME = 1e11
+_TICK_SPACING = 14
+_TICK_SECONDS = (1, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200)
 
 
 @lru_cache(256)
@@ -90,14 +92,16 @@ def moment_strip(moments: Sequence[Moment], onset: datetime | None, width: int) 
 
 
 def _time_axis(start: float, end: float, width: int) -> tuple[str, str]:
-    span = end - start
-    layout = "%H:%M:%S" if span < 600 else "%H:%M" if span < 86400 else "%b %d %H:%M"
+    """A rule with ticks at round times, and their labels."""
     rule, labels = ["─"] * width, ""
-    for x in range(0, width, _TICK_SPACING):
-        try:
-            label = from_epoch(start + span * x / (width - 1)).strftime(layout)
-        except (ValueError, OverflowError, OSError):
-            continue
+    if not 0 <= start <= end < _LAST_TIME:
+        return "".join(rule), labels
+    least = (end - start) * _TICK_SPACING / width
+    step = next((step for step in _TICK_SECONDS if step >= least), math.ceil(least / 86400) * 86400)
+    clock = "%H:%M:%S" if step < 60 else "%H:%M"
+    layout = "%b %d" if step >= 86400 else clock if end - start < 86400 else f"%b %d {clock}"
+    for time in range(math.ceil(start / step) * step, int(end) + 1, step):
+        x, label = _level(time, start, end, width), from_epoch(time).strftime(layout)
         if x + len(label) <= width:
             rule[x], labels = "┬", labels.ljust(x) + label
     return "".join(rule), labels

@@ -15,6 +15,7 @@ from widgets.pane import Pane
 from widgets.text import ACCENT, QUIET, styled
 
 _LEAST = 4  # a frame, a call and one piece of evidence
+_ANSWER_FIRST = 7  # on a short screen the panes give way to this much of the diagnosis
 _NARROWEST = 36
 _COMFORTABLE = 60
 
@@ -76,7 +77,7 @@ class Deck(Widget):
         agents = self.agent_panes
         columns = _columns(len(agents), width)
         rows = [agents[start : start + columns] for start in range(0, len(agents), columns)]
-        top = self._top_heights(width, height, len(rows))
+        top = self._top_heights(width, height, len(rows), focused)
         room = height - sum(top.values())
         fitting = len(rows) if room >= _LEAST * len(rows) else max((room - 1) // _LEAST, 1)
         if focused in agents:
@@ -92,11 +93,15 @@ class Deck(Widget):
         ]
         return self._place(top, [pane for row in shown for pane in row], columns, share(room, wants, _LEAST))
 
-    def _top_heights(self, width: int, height: int, grid_rows: int) -> dict[Pane, int]:
+    def _top_heights(self, width: int, height: int, grid_rows: int, focused: Pane) -> dict[Pane, int]:
         talking = self.conversation in self.panes
         talk = max(height // 4, 6) if talking else 0
         least_rows = min(grid_rows, 2 if talking else 3)
-        most = max(height - talk - _LEAST * least_rows - (grid_rows > least_rows), _LEAST)
+        if focused is self.conversation and self._board.state.settled:  # the work is done, and this is read
+            wanted = self.conversation.height_for(width, height * 3 // 7, limit=1)
+            talk, least_rows = (wanted, min(grid_rows, 1)) if wanted > talk else (talk, least_rows)
+        beside_panes = height - talk - _LEAST * least_rows - (grid_rows > least_rows)
+        most = max(beside_panes, min(height - talk - _LEAST - 1, _ANSWER_FIRST), _LEAST)
         whole = self.diagnosis.height_for(width, most, limit=None)
         answer = max(self.diagnosis.height_for(width, most), min(whole, height // 3), _LEAST)
         return {self.diagnosis: answer, self.conversation: talk} if talking else {self.diagnosis: answer}

@@ -8,7 +8,7 @@ from agents.events import Noticed
 from agents.report import Cause, Diagnosis
 from agents.state import State
 from widgets.board import Board
-from widgets.lane import gap_row
+from widgets.lane import gap_row, unverified_row
 from widgets.pane import Pane
 from widgets.rows import Row
 from widgets.text import ACCENT, BAD, GOOD, MODEL, PARTIAL, QUIET, STRONG, WARN, cited, prose, styled
@@ -21,7 +21,7 @@ _NOTICES = {
     "recovered": ("Recovered", GOOD),
     "worse": ("Worse", BAD),
 }
-_LATEST_NOTICES = 4
+_LATEST = 4
 _FIRST_GAPS = 20
 
 
@@ -43,6 +43,7 @@ class DiagnosisPane(Pane):
             *(replace(row, folds=True) for row in missing[1:]),
             *_remarks(state),
             *(cause_row(place, cause) for place, cause in enumerate(causes[1:], 2)),
+            *(replace(unverified_row(claim), folds=True) for claim in state.unverified[-_LATEST:]),
         ]
         self.show(rows, _status(state))
 
@@ -111,7 +112,7 @@ def _remarks(state: State) -> list[Row]:
     if state.confirmed:
         fix = f" Fixed by: {state.confirmed.fix}" if state.confirmed.fix else ""
         rows.append(Row(styled(("Confirmed  ", GOOD), f"{state.confirmed.component} was the cause.{fix}")))
-    latest = reversed(state.notices[-_LATEST_NOTICES:])
+    latest = reversed(state.notices[-_LATEST:])
     return rows + [Row(notice_text(notice), folds=place > 0) for place, notice in enumerate(latest)]
 
 

@@ -95,7 +95,14 @@ def call_row(call: Call, board: Board) -> Row:
         tail = f"{('█' * round(share * 5)).ljust(5, '░')} {share:.0%}"
     doing = f" {call.progress.message}" if call.progress and not call.finished else ""
     text = styled(call.called.tool, (f"({brief_arguments(call.called.arguments)}){doing}", QUIET))
-    return Row(text, lead=styled((f"{word} ", style)), tail=styled((tail, QUIET)), folds=True, subject=call)
+    return Row(
+        text,
+        lead=styled((f"{word} ", style)),
+        tail=styled((tail, QUIET)),
+        folds=True,
+        subject=call,
+        flush=True,
+    )
 
 
 def call_state(call: Call, board: Board) -> tuple[str, str]:
@@ -125,7 +132,9 @@ def evidence_row(evidence: Evidence, spark_width: int, margin: Text | str = "") 
     spark = sparkline(finding.trend, spark_width) if finding.trend and shaped else ""
     style = QUIET if finding.role == "context" else BAD if finding.role == "fault" else WARN
     lead = styled(margin, (evidence.id, CITATION), " ")
-    return Row(text, lead, styled((spark, style)), folds=True, citations=(evidence.id,), brief=brief)
+    return Row(
+        text, lead, styled((spark, style)), folds=True, citations=(evidence.id,), brief=brief, flush=True
+    )
 
 
 def gap_row(gap: Gap, source: str = "") -> Row:

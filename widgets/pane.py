@@ -49,14 +49,17 @@ class Pane(Canvas, can_focus=True):
         self._citation = 0
         self._anchor: int | None = None
         self._shown: list[int] = []  # the row on each line
+        self._heights: dict[tuple[int, int, int | None], int] = {}
 
     def show(self, rows: Rows, status: Text | None = None, anchor: int | None = None) -> None:
-        """Replace the content. A new `anchor` row is brought to the top, unless the user is reading here."""
+        """Replace the content. The `anchor` row is kept at the top, unless the user has moved off it."""
         self.rows, self.status = rows, status or Text()
-        reading = self.has_focus and self.cursor != (self._anchor or 0)
-        if anchor is not None and anchor != self._anchor and not reading:
+        self._heights.clear()
+        moved_on = anchor != self._anchor
+        if anchor is not None and (self.cursor == (self._anchor or 0) or (moved_on and not self.has_focus)):
             self.cursor = self._top = anchor
-            self._skipped = self._citation = 0
+            if moved_on:
+                self._skipped = self._citation = 0
         self._anchor = anchor
         self.cursor = max(min(self.cursor, len(rows) - 1), 0)
         self.redraw()
@@ -81,12 +84,14 @@ class Pane(Canvas, can_focus=True):
 
     def height_for(self, width: int, most: int, limit: int | None = 1) -> int:
         """The height, up to `most`, that shows every row, with those that fold cut to `limit` lines."""
-        height = FRAME_HEIGHT
-        for index in range(min(len(self.rows), most)):
-            height += len(self.rows[index].lines(width - FRAME_WIDTH, limit))
-            if height >= most:
-                return most
-        return height
+        if (width, most, limit) not in self._heights:
+            height = FRAME_HEIGHT
+            for index in range(len(self.rows)):
+                if height >= most:
+                    break
+                height += len(self.rows[index].lines(width - FRAME_WIDTH, limit))
+            self._heights[width, most, limit] = min(height, most)
+        return self._heights[width, most, limit]
 
     def action_move(self, step: int) -> None:
         if not self._scroll_within_row(step):

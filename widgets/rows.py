@@ -31,6 +31,8 @@ class Row:
     """What Enter acts on, when that is not a citation."""
     brief: Text | None = None
     """Stands in for a text that would be cut to one line."""
+    flush: bool = False
+    """Whether the tail stands at the right edge, in a column with those of other rows."""
 
     @property
     def plain(self) -> str:
@@ -45,11 +47,15 @@ class Row:
             lead, text = Text(), lead + text
         room = max(width - lead.cell_len, 2)
         if "\n" not in text.plain and (whole := _joined(text, tail)).cell_len <= room:
-            return [lead + whole]
-        if self.folds and limit:
+            lines = [whole]
+        elif self.folds and limit:
             lines = _folded(self.brief if self.brief and limit == 1 else text, tail, room, limit)
         else:
             lines = _wrapped(text, tail, room)
+        if self.flush and tail and lines[-1].plain.endswith(tail.plain):
+            start = len(lines[-1]) - len(tail)
+            words, ending = lines[-1].divide([start]) if start else (Text(), lines[-1])
+            lines[-1] = Text.assemble(words, " " * (room - lines[-1].cell_len), ending)
         margin = Text(" " * lead.cell_len)
         return [(margin if place else lead) + line for place, line in enumerate(lines)]
 

@@ -61,7 +61,7 @@ GROUPS = {
         ("export", "e", "export", "Export the report"),
     ),
     "Play": _actions(
-        ("toggle", "space", "pause", "Pause or play the recording"),
+        ("toggle", "space", "pause/play", "Pause or play the recording"),
         ("step", ".", "step", "Step one event"),
         ("rewind", "<", "rewind", "Seek 5 seconds back"),
         ("forward", ">", "forward", "Seek 5 seconds on"),

@@ -38,6 +38,7 @@ class IncidentApp(Shell):
     ) -> None:
         super().__init__(ascii_only=ascii_only, theme=theme)
         self.board = Board()
+        self.overview = Overview()
         self.link = Link(open_session, lambda: self.post_message(self.Arrived()))
         self.log_roots = log_roots
         self.ticked: dict[tuple[str, str], set[int]] = {}
@@ -57,7 +58,7 @@ class IncidentApp(Shell):
         return self.board.state
 
     def get_default_screen(self) -> Overview:
-        return Overview()
+        return self.overview
 
     def on_ready(self) -> None:
         self.call_after_refresh(self.link.start)

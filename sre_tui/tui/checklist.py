@@ -24,6 +24,7 @@ class ChecklistView(IncidentView):
             Pane("Filled in from the incident"),
         )
         super().__init__(self._steps, self._details)
+        self.about = evidence
         self._finding, self._runbook = evidence.finding, runbook
         self._lines = [
             (place, command) for place, step in enumerate(runbook.steps) for command in (None, *step.commands)

@@ -50,19 +50,17 @@ class Controls:
         await self._prompt("Ask", self._ask, advice)
 
     async def do_search(self) -> None:
-        await self._prompt("Search the logs", partial(self._steer, "search", "Searching for"))
+        await self._prompt("Search the logs", partial(self._steer, "search"))
 
     async def do_focus(self) -> None:
-        await self._prompt(
-            "Focus on", partial(self._steer, "focus", "Focusing on"), choices=self._components()
-        )
+        await self._prompt("Focus on", partial(self._steer, "focus"), choices=self._components())
 
     async def do_rule_out(self) -> None:
-        then = partial(self._steer, "rule_out", "Ruling out")
+        then = partial(self._steer, "rule_out")
         await self._prompt("Rule out", then, choices=self._components())
 
     async def do_window(self) -> None:
-        then = partial(self._steer, "window", "Setting the window to")
+        then = partial(self._steer, "window")
         await self._prompt("Window", then, "Such as 2h, or 01:55 to 02:25")
 
     def do_sweep(self) -> None:
@@ -78,16 +76,20 @@ class Controls:
         await self._prompt("The true cause", self._ask_for_fix, choices=self._components())
 
     def _ask(self, text: str) -> None:
-        if text:
-            self._app.link.send(Ask(text=text))
-            self._app.show_overview()
+        self._begin_turn(Ask(text=text), expects_answer=True)
 
-    def _steer(self, action: Literal["search", "focus", "rule_out", "window"], doing: str, text: str) -> None:
-        if text:
-            self._app.link.send(Steer(action=action, text=text))
-            self._app.show_overview()
-            if not self._app.state.settled:
-                self._app.say(f"{doing} {text} once the present work ends.")
+    def _steer(self, action: Literal["search", "focus", "rule_out", "window"], text: str) -> None:
+        self._begin_turn(Steer(action=action, text=text), expects_answer=action == "search")
+
+    def _begin_turn(self, command: Ask | Steer, expects_answer: bool) -> None:
+        if not command.text:
+            return
+        self._app.link.send(command)
+        self._app.show_overview()
+        if expects_answer:
+            self._app.overview.await_answer()
+        if not self._app.state.settled:
+            self._app.say("Queued behind the work in progress, which c cancels.")
 
     def _note(self, text: str) -> None:
         if text:

@@ -13,12 +13,12 @@ from sre_tui.tui.checklist import ChecklistView
 from sre_tui.tui.dialogs import Prompt
 from sre_tui.tui.incident_view import IncidentView
 from sre_tui.tui.log_file import open_log
-from widgets.charts import chart
+from widgets.charts import chart, sparkline
 from widgets.figure import Figure
 from widgets.log_pane import ContextLines, LogPane
 from widgets.pane import Pane
 from widgets.rows import Row, labelled
-from widgets.text import ACCENT, BAD, GOOD, QUIET, STRONG, number, styled
+from widgets.text import ACCENT, BAD, GOOD, QUIET, STRONG, WARN, number, styled
 
 
 def view_of(evidence: Evidence) -> IncidentView:
@@ -32,7 +32,8 @@ def view_of(evidence: Evidence) -> IncidentView:
 class _EvidenceView(IncidentView):
     def __init__(self, evidence: Evidence, *panes: Pane) -> None:
         finding = evidence.finding
-        self._evidence, self._facts = evidence, Pane(f"{evidence.id} {finding.component or ''}".strip())
+        self.about, self._finding = evidence, finding
+        self._facts = Pane(f"{evidence.id} {finding.component or ''}".strip())
         super().__init__(self._facts, *panes)
         when = f"{finding.time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC" if finding.time else ""
         self._facts.status = styled((f"{finding.kind.replace('_', ' ')}  {when}".strip(), QUIET))
@@ -41,13 +42,12 @@ class _EvidenceView(IncidentView):
             labelled("Source", finding.source + (f":{finding.line}" if finding.line else ""), 8),
             labelled("Rerun", finding.rerun, 8),
         ]
-        self._facts.rows = (
-            rows if panes or not finding.excerpt else [*rows, labelled("Data", finding.excerpt, 8)]
-        )
-
-    @property
-    def evidence(self) -> Evidence:
-        return self._evidence
+        if finding.trend and panes:
+            shape = styled((sparkline(finding.trend, 40), WARN))
+            rows.insert(1, Row(shape, styled(("Trend   ", QUIET))))
+        elif finding.excerpt and not panes:
+            rows.append(labelled("Data", finding.excerpt, 8))
+        self._facts.rows = rows
 
     def fit(self) -> None:
         super().fit()
@@ -55,20 +55,6 @@ class _EvidenceView(IncidentView):
 
     def do_open(self) -> None:
         self.do_next_pane()
-
-    async def do_next_evidence(self) -> None:
-        await self._turn(1)
-
-    async def do_previous_evidence(self) -> None:
-        await self._turn(-1)
-
-    async def _turn(self, step: int) -> None:
-        ledger = list(self.board.state.evidence.values())
-        if self._evidence in ledger:
-            self.app.pop_screen()
-            await self.incident.push_screen(
-                view_of(ledger[(ledger.index(self._evidence) + step) % len(ledger)])
-            )
 
 
 class ChartView(_EvidenceView):
@@ -89,9 +75,9 @@ class ChartView(_EvidenceView):
         return [self._facts, self._chart]
 
     async def fill(self) -> None:
-        trend, diagnosis = self._evidence.finding.trend, self.board.state.diagnosis
+        trend, diagnosis = self._finding.trend, self.board.state.diagnosis
         assert trend is not None
-        onset = self._evidence.finding.time or (diagnosis.onset if diagnosis else None)
+        onset = self._finding.time or (diagnosis.onset if diagnosis else None)
         baseline = "no baseline" if trend.baseline is None else f"┄ baseline {number(trend.baseline)}"
         legend = styled((baseline, GOOD), ("  ┊ began" if onset else "", BAD), ("  UTC", QUIET))
         self._chart.title = f"Chart, in {trend.unit}" if trend.unit else "Chart"
@@ -140,7 +126,7 @@ class LinesView(_EvidenceView):
         self._find(-1)
 
     def _open_file(self) -> Callable[[], None] | None:
-        finding = self._evidence.finding
+        finding = self._finding
         if (
             file := open_log(finding, self.incident.log_roots, self._stop.is_set)
         ) is None or not finding.line:

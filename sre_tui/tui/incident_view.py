@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
 
 class IncidentView(View):
+    about: Evidence | None = None
+    """The evidence that the whole view shows, if any."""
+
     @property
     def incident(self) -> "IncidentApp":
         return cast("IncidentApp", self.app)
@@ -21,5 +24,5 @@ class IncidentView(View):
 
     @property
     def evidence(self) -> Evidence | None:
-        """The selected citation's."""
-        return self.board.state.evidence.get(self.pane.citation or "")
+        """The view's own, or else the selected citation's."""
+        return self.about or self.board.state.evidence.get(self.pane.citation or "")

@@ -1,6 +1,7 @@
 """A log file of any size as masked lines. It keeps one number for each block and reads blocks on demand."""
 
 import os
+import string
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -16,6 +17,7 @@ MAX_LINE = 4000
 _MAX_LINE_BYTES = 2**20  # a longer line is read this far
 _LINES_OF_A_SECRET = 64  # a key's first line is what tells that the later ones are secret
 _PAGE_LINES = 32
+_WORD_SIGNS = string.ascii_letters + string.digits + "+/=._-:@%"
 
 
 def open_log(finding: Finding, roots: Sequence[Path], stopped: Callable[[], bool]) -> "LogFile | None":
@@ -94,7 +96,9 @@ class LogFile:
     def _raw(self, index: int) -> str:
         block = self._block_of(index)
         lines, place = self._block(block), index - self._first_lines[block]
-        return lines[place][: 2 * MAX_LINE] if place < len(lines) else ""
+        line = lines[place] if place < len(lines) else ""
+        # A huge line is cut before masking, at the end of a word: half a secret matches no rule.
+        return line if len(line) <= 2 * MAX_LINE else line[: 2 * MAX_LINE].rstrip(_WORD_SIGNS) + "…"
 
     def _mask_page(self, page: int) -> list[str]:
         first, end = page * _PAGE_LINES, min((page + 1) * _PAGE_LINES, len(self))

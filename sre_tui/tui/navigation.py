@@ -20,6 +20,8 @@ class Navigation:
 
     def offers(self, action: str) -> bool:
         state = self._app.state
+        if action.endswith("_evidence"):
+            return self._place_in_ledger() is not None
         if action == "sent":
             return bool(self._app.board.requests) or (
                 state.started is not None and state.started.model != "none"
@@ -40,6 +42,12 @@ class Navigation:
             await self._app.push_screen(self._view_of(view.evidence))
         else:
             self._app.say("This row cites nothing. Arrows and Tab reach the others.")
+
+    async def do_next_evidence(self) -> None:
+        await self._turn(1)
+
+    async def do_previous_evidence(self) -> None:
+        await self._turn(-1)
 
     async def do_timeline(self) -> None:
         from sre_tui.tui.pages import TimelineView
@@ -62,7 +70,9 @@ class Navigation:
         if best := next((state.evidence[name] for name in fitting if name in state.evidence), None):
             await self._switch(self._view_of(best))
         else:
-            self._app.say("No runbook fits this incident.")
+            self._app.say(
+                "No runbook was found for this." if state.diagnosis else "There is no diagnosis yet."
+            )
 
     async def do_logs(self) -> None:
         state = self._app.state
@@ -70,8 +80,8 @@ class Navigation:
         cited = [
             state.evidence[name] for cause in causes for name in cause.citations if name in state.evidence
         ]
-        lines = (one for one in (*cited, *state.evidence.values()) if one.agent == "log_analyst")
-        if best := next(lines, None):
+        logs = [one for one in (*cited, *state.evidence.values()) if one.agent == "log_analyst"]
+        if best := next((one for one in logs if one.finding.line or not one.finding.trend), None):
             await self._switch(self._view_of(best))
         else:
             self._app.say("There is no log evidence yet. Press / to search the logs.")
@@ -105,6 +115,17 @@ class Navigation:
             self._app.say(f"Saved {short_path(save_export(self._app.board, form))}")
         except OSError as error:
             self._app.say(f"Cannot save the export: {error.strerror}.", failed=True)
+
+    def _place_in_ledger(self) -> int | None:
+        view, names = self._app.view, list(self._app.state.evidence)
+        shown = view.about.id if isinstance(view, IncidentView) and view.about else None
+        return names.index(shown) if shown in names else None
+
+    async def _turn(self, step: int) -> None:
+        ledger = list(self._app.state.evidence.values())
+        following = ledger[((self._place_in_ledger() or 0) + step) % len(ledger)]
+        self._app.pop_screen()
+        await self._app.push_screen(self._view_of(following))
 
     def _view_of(self, evidence: Evidence) -> View:
         from sre_tui.tui.evidence import view_of

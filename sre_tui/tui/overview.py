@@ -13,6 +13,7 @@ class Overview(IncidentView):
     def __init__(self) -> None:
         super().__init__()
         self._deck = Deck()
+        self._awaited_after: int | None = None
 
     @property
     def panes(self) -> list[Pane]:
@@ -25,6 +26,18 @@ class Overview(IncidentView):
         await self._deck.show_board(self.board)
         if self.focused not in self.panes:  # a seek backwards took the pane away
             self.go_to(self._deck.diagnosis)
+        talk = self.board.conversation
+        if self._awaited_after is not None and len(talk.entries) > self._awaited_after:
+            self.go_to(self._deck.conversation)
+            self._deck.conversation.select(talk.anchor, context=0)
+
+    def await_answer(self) -> None:
+        """Go to the conversation when it next grows, unless the user has gone elsewhere by then."""
+        self._awaited_after = len(self.board.conversation.entries)
+
+    def go_to(self, pane: Pane) -> None:
+        self._awaited_after = None
+        super().go_to(pane)
 
     def fit(self) -> None:
         self._deck.zoomed = self.zoomed

@@ -129,7 +129,8 @@ class Shell(App[None], inherit_bindings=False):
 
     def _print_error_renderables(self) -> None:
         # Textual's own crash report shows local variables, which may hold secrets.
-        self.failure = self.failure or self._exception
+        unnamed = RuntimeError("the screen stopped") if self._exit_renderables else None
+        self.failure = self.failure or self._exception or unnamed
 
     async def _take(self, key: events.Key) -> bool:
         if key.key in ("ctrl+c", "ctrl+q"):

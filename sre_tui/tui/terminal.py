@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from textual.drivers.linux_driver import LinuxDriver
@@ -45,8 +45,13 @@ class TerminalDriver(LinuxDriver):
         super().start_application_mode()  # type: ignore[no-untyped-call]
 
     def run_input_thread(self) -> None:
-        with suppress(OSError):  # the terminal is gone, which _check_terminal will find
-            super().run_input_thread()
+        while True:
+            try:
+                return super().run_input_thread()
+            except UnicodeDecodeError:  # a key from a terminal that is not set to UTF-8
+                continue
+            except OSError:  # the terminal is gone, which _check_terminal will find
+                return None
 
     def _check_terminal(self) -> None:
         # Under nohup no signal comes, and Textual would spin on the dead descriptor.

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, ClassVar, cast
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.reactive import Reactive
 from textual.screen import Screen
 from textual.widget import Widget
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 class View(Screen[None]):
     AUTO_FOCUS = ""
     DEFAULT_CSS = "View { overflow: hidden; } View > Canvas { height: 1fr; } View > Bar.line { height: 1; }"
+
+    focused: Reactive[Widget | None] = Reactive(None, repaint=False)  # panes repaint themselves
 
     HINTS: ClassVar[tuple[str, ...]] = ("back",)
     """Action names, most useful first; NAME:WORDS gives another label."""

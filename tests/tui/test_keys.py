@@ -66,6 +66,22 @@ async def test_a_draft_is_marked_until_checked_text_replaces_it():
         assert "The model overruled the sweep, which put checkout first." in user.words()
 
 
+async def test_the_answer_to_a_question_takes_the_focus_and_leads_to_its_evidence():
+    async with watching(story.deepened(story.FOUR)) as user:
+        await user.press("a", *"slow?", "enter")
+        await user.emit(
+            e.Asked(text="slow?"),
+            e.AgentStarted(agent="orchestrator"),
+            e.Answered(agent="metrics_analyst", text="Aside."),
+            e.AgentFinished(agent="orchestrator", seconds=1),
+            e.Answered(agent="reporter", text="Yes.", citations=("E2",)),
+            e.Settled(seconds=8),
+        )
+        assert "> slow? Reporter: Yes. [E2] E2 checkout p99 rose" in user.words()
+        await user.press("down", "enter")
+        await user.sees("baseline 0.2")
+
+
 async def test_only_a_source_that_failed_marks_the_headline():
     unnamed = Gap(agent="runbook_agent", reason="not_configured", detail="No runbooks.", fix="Name some.")
     async with watching([story.started(), e.GapFound(gap=unnamed)]) as user:
@@ -114,7 +130,7 @@ async def test_every_pane_can_be_reached_at_any_size():
             assert f"╭─ {place} {title}" in user.text()
         for size in ((20, 5), (50, 16), (300, 70)):
             await user.pilot.resize_terminal(*size)
-            await user.sees("Diagnosis")
+            await user.sees("╭─ Diag")
         assert all(f" {title} " in user.text() for title in titles) and "More" not in user.text()
 
 

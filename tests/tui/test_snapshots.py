@@ -1,4 +1,7 @@
-"""Each screen as text at both sizes. UPDATE_SNAPSHOTS=1 rewrites them; PICTURES=DIR also saves SVGs to look at."""
+"""Each screen as text at both sizes.
+
+UPDATE_SNAPSHOTS=1 rewrites them, and PICTURES=DIR also saves each as an SVG in light and dark.
+"""
 
 import asyncio
 import os

@@ -33,7 +33,8 @@ def ssh(tmp_path_factory):
     (folder / "known").write_text(f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}")
     (folder / "config").write_text(
         f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nAuthorizedKeysFile {folder}/user.pub\n"
-        "PidFile none\nStrictModes no\nAuthenticationMethods publickey\nDisableForwarding yes\nPermitUserRC no\n"
+        "PidFile none\nStrictModes no\nAuthenticationMethods publickey\n"
+        "DisableForwarding yes\nPermitUserRC no\n"
     )
     command = [SSHD, "-f", folder / "config"]
     if (check := subprocess.run([*command, "-t"], capture_output=True, text=True)).returncode:

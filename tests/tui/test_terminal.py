@@ -55,10 +55,13 @@ def test_no_colour_no_mouse_and_ascii():
         assert terminal.output.isascii() and b"\x1b[?1000h" not in terminal.output
 
 
-def test_sixteen_colours_and_sigterm():
+def test_sixteen_colours_a_stray_byte_and_sigterm():
     with program(TERM="linux") as terminal:
         terminal.wait_for("Allow cloudtrail")
         assert not re.search(rb"[34]8;[25];", terminal.output)
+        terminal.type("\udce9!")  # é from a Latin-1 terminal
+        terminal.read(0.2)
+        terminal.answer("t", "Moments")
         terminal.process.send_signal(signal.SIGTERM)
         assert terminal.finish() == 0 and restored(terminal) and b"left with 3 pieces" in terminal.output
 

@@ -59,7 +59,7 @@ WORDS = st.text(st.sampled_from("ab 日\n\t[]\x1b\u0301"), max_size=120)
 @given(WORDS, WORDS, WORDS, st.integers(8, 60), st.integers(1, 4))
 def test_a_row_keeps_to_its_width_and_loses_no_words_unless_folded(lead, text, tail, width, limit):
     lead, tail = (part.replace("\n", "")[:12] for part in (lead, tail))
-    row = Row(styled(text), styled(lead), styled(tail), folds=True)
+    row = Row(styled(text), styled(lead), styled(tail), folds=True, flush=limit % 2 == 0)
     whole, folded = row.lines(width), row.lines(width, limit)
     assert len(folded) <= limit
     assert all(cell_len(line.plain.rstrip()) <= width and "\n" not in line.plain for line in whole + folded)
@@ -78,4 +78,4 @@ def test_any_series_can_be_drawn(points, baseline, width):
 def test_one_spike_survives_in_a_sparkline():
     values = [1.0] * 120
     values[61] = 50.0
-    assert sparkline(Trend(times=tuple(range(120)), values=tuple(values), baseline=1), 5) == "▁▁█▁▁"
+    assert sparkline(Trend(times=tuple(range(120)), values=tuple(values), baseline=1), 5) == "▁▁▇▁▁"

@@ -11,6 +11,7 @@ from mcp_servers.sources import Artifact
 from mcp_servers.times import parse_time
 from mcp_servers.work import checkpoint
 
+_MAX_DEPTH = 100
 _SPACE = re.compile(r"\s*")
 _QUANTITY = re.compile(
     r"([+-]?\d{1,20}(?:\.\d{0,20})?(?:[eE][+-]?\d{1,2})?|\.\d{1,20})([numkMGTPE]|[KMGTPE]i)?"
@@ -49,6 +50,8 @@ class Field:
 
     @property
     def text(self) -> str:
+        if isinstance(self.value, float):
+            return str(self.value).removesuffix(".0")
         return "" if isinstance(self.value, dict | list | None) else str(self.value)
 
     @property
@@ -122,14 +125,31 @@ def read_resources(artifact: Artifact) -> list[Resource]:
     """Every object in an artifact, without its secrets. Raises ValueError if it is not kubectl's output."""
     scrubber = Scrubber()
     resources = []
-    for document in _documents(artifact.text()):
+    is_yaml = artifact.name.lower().removesuffix(".gz").endswith((".yaml", ".yml"))
+    for document in (_yaml_documents if is_yaml else _json_documents)(artifact.text()):
         for value in _unlisted(document):
             checkpoint()
             resources.append(Resource(scrubber.clean(value), artifact))
     return resources
 
 
-def _documents(text: str) -> Iterator[Any]:
+def _yaml_documents(text: str) -> list[Any]:
+    import yaml
+
+    try:
+        depth = 0
+        for event in yaml.parse(text, yaml.CSafeLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            # kubectl prints neither, and either can make a small file exhaust memory or the stack.
+            if isinstance(event, yaml.AliasEvent) or depth > _MAX_DEPTH:
+                raise ValueError("it has aliases or is nested too deeply to be kubectl's output")
+        documents = [document for document in yaml.load_all(text, yaml.CSafeLoader) if document]
+        return [json.loads(json.dumps(document, default=str, skipkeys=True)) for document in documents]
+    except yaml.YAMLError as error:
+        raise ValueError(" ".join(str(error).split())) from None
+
+
+def _json_documents(text: str) -> Iterator[Any]:
     """The output of several commands is often appended to one file."""
     decoder = json.JSONDecoder()
     position = 0

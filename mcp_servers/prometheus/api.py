@@ -28,6 +28,10 @@ _STATUSES: dict[int, tuple[Reason, str]] = {
 }
 
 
+class Unreachable(SourceError):
+    """No connection could be made, so no other request will fare better."""
+
+
 class Api:
     def __init__(self, product: str, address: str, settings: PrometheusSettings) -> None:
         try:
@@ -56,12 +60,13 @@ class Api:
     def get(self, path: str, parameters: Mapping[str, str] | None = None) -> Any:
         try:
             status, body = self._request(path, parameters)
-        except httpx.TimeoutException:
+        except httpx.ReadTimeout:
             fix = "Check that it is reachable, or shorten the window."
             raise SourceError("timeout", f"{self.title} gave no answer in time.", fix) from None
         except httpx.HTTPError as error:
             detail = f"{self.title} cannot be reached: {str(error).rstrip('.')}."
-            raise SourceError("error", detail, "Check the URL, and the VPN or port-forward.") from None
+            reason: Reason = "timeout" if isinstance(error, httpx.TimeoutException) else "error"
+            raise Unreachable(reason, detail, "Check the URL, and the VPN or port-forward.") from None
         try:
             answer = json.loads(body)
         except (ValueError, RecursionError):

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import partial
 from typing import Any, TypeVar
 
 from mcp_servers.evidence import SourceError, Window
 from mcp_servers.live.gaps import Gaps, listed, span_text
 from mcp_servers.live.periods import choose_baseline
-from mcp_servers.prometheus.api import Api
+from mcp_servers.prometheus.api import Api, Unreachable
 from mcp_servers.prometheus.queries import application_metrics, application_queries, platform_queries
 from mcp_servers.prometheus.settings import PrometheusSettings
 from mcp_servers.prometheus.table import Series, name_columns, read_matrix, wide_table
@@ -21,6 +22,9 @@ MAX_METRICS = 40
 MAX_SERIES = 500
 """For each query."""
 _POINTS = 120
+_PROBES = 3
+_LOOKBACK = timedelta(days=1)
+"""A metric that stopped before the window is still worth asking for."""
 _SHORTEST_RATE = 120
 """Seconds. A rate needs two samples, and scrapes are often a minute apart."""
 _RANGE = "/api/v1/query_range"
@@ -33,10 +37,11 @@ class MetricTables:
         self._gaps = Gaps()
 
     def fetch(self, onset: datetime | None) -> Fetched:
-        # The first request goes alone, so that a dead server or a lapsed token fails once.
-        baseline = choose_baseline(self._window, onset, self._first_sample)
-        queries = self._gaps.attempt(lambda: self._defaults(baseline)) or {}
-        queries |= self._settings.queries
+        # The first requests go alone, so that a dead server or a lapsed token fails once.
+        own = self._settings.queries
+        defaults = (self._gaps.attempt(self._defaults) or {}) if own else self._defaults()
+        queries = own | {name: query for name, query in defaults.items() if name not in own}
+        baseline = choose_baseline(self._window, onset, partial(self._first_sample, [*queries.values()]))
         asked = [(name, query, span) for name, query in queries.items() for span in (self._window, baseline)]
         answers = self._gaps.each(lambda ask: (ask[2], self._series(*ask)), asked)
         current, before = (
@@ -66,10 +71,10 @@ class MetricTables:
             if table
         )
 
-    def _defaults(self, baseline: Window) -> dict[str, str]:
+    def _defaults(self) -> dict[str, str]:
         if not self._settings.default_queries:
             return {}
-        period = {"start": iso(baseline.start), "end": iso(self._window.end)}
+        period = {"start": iso(self._window.start - _LOOKBACK), "end": iso(self._window.end)}
         names = self._read("/api/v1/label/__name__/values", period, _words)
         own, span = application_metrics(names), max(_SHORTEST_RATE, 2 * self._step)
         if unread := own[MAX_METRICS:]:
@@ -80,24 +85,21 @@ class MetricTables:
             labels = self._read("/api/v1/labels", {"match[]": name, **period}, _words)
             return dict(application_queries(name, labels, names, self._namespace, span))
 
-        queries = platform_queries(names, self._namespace, span)
-        for found in self._gaps.each(queries_of, own[:MAX_METRICS]):
-            queries |= found
-        return queries
+        found = self._gaps.each(queries_of, own[:MAX_METRICS])
+        queries = {name: query for some in found for name, query in some.items()}
+        return queries | platform_queries(names, self._namespace, span)
 
-    def _first_sample(self, span: Window) -> datetime | None:
-        probe = (
-            "count(up)"
-            if self._settings.default_queries
-            else next(iter(self._settings.queries.values()), "0")
-        )
-        try:
-            series = self._read(_RANGE, self._range(probe, span, 300), lambda answer: read_matrix("", answer))
-        except SourceError as error:
-            if "answered 400" in error.problem.detail:  # that query's own fetch reports it
-                return None
-            raise
-        return min((from_epoch(min(one.points)) for one in series if one.points), default=None)
+    def _first_sample(self, queries: list[str], span: Window) -> datetime | None:
+        for query in queries[:_PROBES]:
+            try:
+                series = self._read(_RANGE, self._range(query, span, 300), partial(read_matrix, ""))
+            except SourceError as error:
+                if error.problem.reason == "denied" or isinstance(error, Unreachable):
+                    raise
+                continue  # that query's own fetch reports it
+            if times := [min(one.points) for one in series if one.points]:
+                return from_epoch(min(times))
+        return None
 
     def _series(self, name: str, query: str, span: Window) -> list[Series]:
         def read(answer: Any) -> list[Series]:

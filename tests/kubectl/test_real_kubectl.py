@@ -30,8 +30,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def answer(self, path, world):
         last = path.rpartition("/")[2]
-        if self.server.refusal:
-            return self.server.refusal, {"kind": "Status", "apiVersion": "v1", "status": "Failure"}
+        if code := self.server.refusal:
+            why = dict.fromkeys(("reason", "message"), self.responses[code][0])
+            return code, {"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": code, **why}
         if path in ("/api", "/apis"):
             return 200, {"versions": ["v1"], "groups": []}
         if path == "/api/v1":
@@ -83,7 +84,10 @@ def test_objects_and_logs_from_the_contexts_namespace(api):
 
 
 @pytest.mark.parametrize(("status", "fix"), [(401, "Log in again"), (403, "Ask for a role")])
-def test_refusals(api, status, fix):
+@pytest.mark.parametrize("used_before", [False, True])
+def test_refusals(api, status, fix, used_before):
+    if used_before:  # kubectl then has the API's layout cached, and fails in other words
+        KubectlSource(KubeSettings()).check()
     api.refusal = status
     [(reason, advice)] = problems()
     assert reason == "denied" and advice.startswith(fix)

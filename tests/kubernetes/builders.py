@@ -197,10 +197,10 @@ class World:
         return [found for found in result.findings if found.role != "context"]
 
 
-def call(*texts, tool="cluster_faults", **arguments):
+def call(*texts, tool="cluster_faults", form="json", **arguments):
     files = Files()
     files.artifacts = [
-        Artifact(kind="kubernetes", name=f"{number}.json", source=f"{number}.json", content=text.encode())
+        Artifact(kind="kubernetes", name=f"{number}.{form}", source=f"{number}.json", content=text.encode())
         for number, text in enumerate(texts)
     ]
     return run_tool(next(one for one in tools(Sources([files])) if one.__name__ == tool), arguments)

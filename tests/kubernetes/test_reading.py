@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -45,6 +46,14 @@ def test_every_way_of_saving_objects_reads_alike():
         [world.text()] * 2,
     ):
         assert verdicts(call(*texts)) == expected
+
+
+def test_yaml_reads_like_json():
+    world = broken()
+    text = yaml.safe_dump_all(json.loads(world.text())["items"]).replace("'2026", "2026").replace("Z'", "Z")
+    assert verdicts(call(text, form="yaml")) == verdicts(call(world.text()))
+    for bad in ("a: &a [1]\nb: *a", "[" * 5000, "kind: [", "just words"):
+        assert [problem.reason for problem in call(bad, form="yaml").problems] == ["unreadable"]
 
 
 def test_the_newer_events_api(world):

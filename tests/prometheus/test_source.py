@@ -59,6 +59,12 @@ def test_a_fresh_outage_and_one_of_two_hours_both_shift_and_rerun_shows_them(pro
     assert strong[0].component in json.dumps(again["data"]["result"])
 
 
+def test_the_baseline_is_the_oldest_data_of_what_is_asked_for(prometheus):
+    fetched = fetch(source(prometheus, queries={"none": "absent_metric", "depth": "queue_depth"}))
+    first = fetched.artifacts[1].text().splitlines()[1].partition(",")[0]
+    assert first == iso(END - timedelta(hours=4))
+
+
 def test_the_users_queries_and_their_failures(prometheus):
     queries = {"backlog": "queue_depth", "broken": "sum(", "absent": "nothing_here"}
     fetched = fetch(source(prometheus, queries=queries, default_queries=False))

@@ -102,7 +102,12 @@ def full_quotas(snapshot: Snapshot) -> Iterator[Finding]:
                 if _OBJECT_COUNTS.match(name):
                     summary += ", so no more of them can be created"
                     yield fault(
-                        "quota_full", summary, quota["status"], 0.5, component=namespace, time=quota.created
+                        "quota_exceeded",
+                        summary,
+                        quota["status"],
+                        0.5,
+                        component=namespace,
+                        time=quota.created,
                     )
                 else:
                     yield context("quota_full", summary, quota["status"], component=namespace)

@@ -28,6 +28,7 @@ _SHOWN_BY_STATE = {
     *SANDBOX_FAILURES,
 }
 """While one of these still matters, the object's state shows it, and another rule has read that."""
+_WITH_STATE = ("Pod", "ReplicaSet", "StatefulSet", "DaemonSet", "Job")
 _AT_NODE_START = ("InvalidDiskCapacity", "Rebooted", "CgroupV1")
 """A healthy node reports these as it comes up. A reboot is a change, and the node rules give it as one."""
 _NODE_FAULTS = {
@@ -36,6 +37,10 @@ _NODE_FAULTS = {
     "EvictionThresholdMet": "Is evicting pods to reclaim resources",
     "FreeDiskSpaceFailed": "Cannot free disk space",
     "ImageGCFailed": "Cannot free disk space",
+}
+_BAD_STATUS = {
+    **dict.fromkeys(("Ready", "Available", "Accepted", "Programmed", "ResolvedRefs", "Synced"), "False"),
+    **dict.fromkeys(("Degraded", "Failed"), "True"),
 }
 _REPEATED = 3
 _FLAPPING = 10
@@ -53,7 +58,7 @@ def warning_events(snapshot: Snapshot, explained: Collection[str | None]) -> Ite
         last = events[-1]
         if not period.covers(last.last) or reason in _AT_NODE_START:
             past[reason].append((component, last))
-        elif reason not in _SHOWN_BY_STATE or last.target["kind"].text not in ("Pod", "ReplicaSet"):
+        elif reason not in _SHOWN_BY_STATE or last.target["kind"].text not in _WITH_STATE:
             yield _current(snapshot, component, events)
         elif component not in explained:
             if flapping := _flapping(snapshot, component, last):
@@ -78,18 +83,7 @@ def unready_objects(snapshot: Snapshot) -> Iterator[Finding]:
         ]
         for condition in conditions:
             name = condition["type"].text
-            good = name in (
-                "Ready",
-                "Available",
-                "Accepted",
-                "Programmed",
-                "ResolvedRefs",
-                "Synced",
-                "Healthy",
-            )
-            if condition["status"].text == (
-                "False" if good else "True" if name in ("Degraded", "Failed") else None
-            ):
+            if _BAD_STATUS.get(name) == condition["status"].text:
                 summary = f"{resource.title} reports {name}={condition['status']}: "
                 summary += brief(condition["message"] or condition["reason"])
                 time = condition["lastTransitionTime"].time

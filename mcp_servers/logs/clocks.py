@@ -78,7 +78,8 @@ class Calendar:
         quarters, index = np.unique(np.nan_to_num(times, nan=_DAY) // 900, return_inverse=True)
         clocks = (datetime.fromtimestamp(quarter * 900, UTC) for quarter in quarters.tolist())
         offsets = [clock.replace(tzinfo=self.zone).utcoffset() or timedelta() for clock in clocks]
-        return times - np.array([offset.total_seconds() for offset in offsets], float).take(index)
+        seconds: Floats = np.array([offset.total_seconds() for offset in offsets])[index]
+        return times - seconds
 
 
 _MONTH_STARTS = np.arange("1970-01", "2101-01", dtype="datetime64[M]").astype("datetime64[s]").astype(float)

@@ -69,7 +69,8 @@ BUILT_IN = (
     Format(
         "Envoy",
         r"\[{iso}\] {request} (?P<status>\d{1,3}) (?:- \S+|(?P<error>[A-Z,]++(?: [a-z_]\S*+)?)|-)"
-        r"(?: \S+){0,2}?(?: \"[^\"]*+\")? \d+ \d+ (?P<millis>\d+) \S+(?: \"[^\"]*+\"){3} \"(?P<upstream>[^\"]*+)\"",
+        r"(?: \S+){0,2}?(?: \"[^\"]*+\")? \d+ \d+ (?P<millis>\d+) "
+        r"\S+(?: \"[^\"]*+\"){3} \"(?P<upstream>[^\"]*+)\"",
         '] "',
     ),
     Format(
@@ -132,7 +133,7 @@ BUILT_IN = (
     Format("MySQL", r"\d+ \[(?P<level>Note|System|Warning|ERROR)\] {rest}", " ["),
     Format(
         "log4j and Python logging",
-        r"(?:\[[^\]]{0,80}+\] *|[^\s\[]{1,60}+ +)(?:\[[^\]]{0,80}+\] *|{tag} +){0,3}?"
+        r"\t?(?:\[[^\]]{0,80}+\] *|[^\s\[]{1,60}+\s++)(?:\[[^\]]{0,80}+\] *|{tag}\s++){0,3}?"
         r"[\[<]?{LEVEL} *[\]>:]?[\s|-]++{thread}{rest}",
     ),
     Format("tags, then time", r"(?:{tag} ){1,5}?(?=\[?(?!\d{10})(?:" + ANY_STAMP + r")){rest}", wraps=True),

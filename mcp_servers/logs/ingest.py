@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import chain, islice
 
 import numpy as np
@@ -19,7 +19,7 @@ from mcp_servers.logs.records import opens_event
 from mcp_servers.logs.store import Store
 from mcp_servers.logs.tally import Origin, Tally
 from mcp_servers.logs.workers import digest_in_workers
-from mcp_servers.sources import Artifact, ReadingOptions
+from mcp_servers.sources import Artifact, ReadingOptions, Scope
 from mcp_servers.work import checkpoint, progress
 
 _BATCH_BYTES = 1_900_000
@@ -30,11 +30,10 @@ _DATING_FILES, _DATING_LINES = 40, 80
 
 
 def ingest(
-    artifacts: Sequence[Artifact], options: ReadingOptions, moments: Sequence[datetime | None]
+    artifacts: Sequence[Artifact], options: ReadingOptions, scope: Scope, onset: datetime | None
 ) -> Store:
-    """`moments` are the window's ends and the onset, where they are known."""
     files, problems = open_logs(artifacts)
-    plan = plan_for(files, options, moments)
+    plan = plan_for(files, options, scope, onset)
     tally, origins = Tally(plan), deque[list[Origin]]()
     sizes = [file.size for file in files]
     total = None if None in sizes else sum(filter(None, sizes))
@@ -47,8 +46,11 @@ def ingest(
     return store
 
 
-def plan_for(files: Sequence[LogFile], options: ReadingOptions, moments: Sequence[datetime | None]) -> Plan:
-    edges = tuple(sorted(moment.timestamp() for moment in moments if moment))
+def plan_for(
+    files: Sequence[LogFile], options: ReadingOptions, scope: Scope, onset: datetime | None = None
+) -> Plan:
+    after = scope.until and scope.until + timedelta(microseconds=1)  # the window includes its end
+    edges = tuple(sorted(moment.timestamp() for moment in (scope.since, onset, after) if moment))
     plan = Plan(with_user_rows(options.log_formats), Calendar(options.zone), edges)
     return replace(plan, calendar=Calendar(options.zone, edges[-1] if edges else _latest_dated(files, plan)))
 

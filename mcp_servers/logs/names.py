@@ -8,9 +8,9 @@ from mcp_servers.sources import Artifact
 _ENDINGS = re.compile(
     r"(?i)(?:\.(?:gz|log|txt|out|err|json|jsonl|ndjson|csv|tsv|old|bak)|[._-]\d{4}-?\d\d-?\d\d(?:[T_-]?\d\d){0,5})$"
 )
-_ROTATION = re.compile(r"(?<=[A-Za-z])\.\d{1,5}$")
+_ROTATION = re.compile(r"(?:(?<=[A-Za-z])|(?<=-\d\d)|(?<=\d{4}))\.\d{1,5}$")
 _HOST = re.compile(
-    r"\d{1,3}(?:\.\d{1,3}){3}|.+\.(?:com|net|org|io|dev|cloud|internal|local|lan|corp|example|test|co|uk|de)(?=\.|$)"
+    r"\d{1,3}(?:\.\d{1,3}){3}|.+\.(?:com|net|org|io|cloud|internal|local|lan|corp|example|co|uk|de)(?=\.|$)"
 )
 # Kubernetes builds its suffixes without vowels, 0, 1 and 3.
 _POD_SUFFIX = re.compile(r"-(?:[b-df-hj-np-tv-xz24-9]{6,10}-|(?=[a-z]*\d))[b-df-hj-np-tv-xz24-9]{5}$")

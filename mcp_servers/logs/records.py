@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from http import HTTPStatus
 from typing import Any, NamedTuple
 
 import orjson
@@ -20,13 +21,16 @@ _READ_CHARS = 4000
 _PAIR = re.compile(r'(?<!\S)([\w.@-]++)=(?:"((?:[^"\\]++|\\.)*+)"|(\S*+))')
 _STARTS_WITH_PAIRS = re.compile(r'\s*+[\w.@-]++=(?:"(?:[^"\\]++|\\.)*+"|\S*+) +[\w.@-]++=')
 _NUMBER = re.compile(r"-?\d[\d.]*+")
+_STATUSES = frozenset(map(str, (*HTTPStatus, 444, 499, *range(520, 527))))
 _STATUS = re.compile(
-    r"(?i:status(?:[ _]?code)?|http(?:/[\d.]+)?\"?|returned|responded(?: with)?|response(?: code)?|completed"
-    r"|\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) \S{1,200}+(?: ->| -)?)[ =:\"]{1,3}"
-    r"([1-5]\d\d)(?!\.?\w| (?:rows|items|res|rec|byt|ms|of|in \d+ \w+s\b))"
+    r"(?i:status(?:[ _]?code)?|http(?:/[\d.]+)?\"?)[ =:\"]{1,3}(\d{1,3})(?!\.?\w)"
+    # After these words a number can as well be a count: "returned 500 rows".
+    r"|(?:(?i:returned|responded(?: with)?|response(?: code)?|completed)"
+    r"|\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) \S{1,200}+(?: ->| -)?)[ =:\"]{1,3}([1-5]\d\d)"
+    r"(?!\.?\w| (?!in |for |from |after |on |to |with |while |took )[a-z]++\b(?!=))"
 )
 _DURATION = re.compile(r"(?<![\w.])\d++(?:\.\d++)?(?= ?ms\b|s\b)")
-_SITE = re.compile(r"(?:[a-z]#|\.(?:go|java|py|js|ts|rb|cs|cc|cpp|rs|kt):)(\d{1,5})\b")
+_SITE = re.compile(r"(?:\.[A-Z\[]\S{1,80}?#|\.(?:go|java|py|js|ts|rb|cs|cc|cpp|rs|kt):)(\d{1,5})\b")
 _EMPTY = frozenset({"-", "null", "nil", "<nil>", "None", "false", "False"})
 
 
@@ -55,8 +59,7 @@ class Record:
 
     @property
     def status(self) -> int | None:
-        status = self.get("status")
-        return int(status) if len(status) == 3 and status.isascii() and status.isdigit() else None
+        return int(status) if (status := self.get("status")) in _STATUSES else None
 
     @cached_property
     def gist(self) -> str:
@@ -98,7 +101,7 @@ def parse(raw: bytes, formats: Sequence[Format]) -> Record:
     if record.level is not None and (site := _SITE.search(text, 0, record.at + 60)):
         record.fields["site"] = Field(site[1], site.start(1))
     if "status" not in record.fields and (found := _STATUS.search(record.message, 0, _READ_CHARS)):
-        record.fields["status"] = Field(found[1], record.at + found.start(1))
+        record.fields["status"] = Field(found[1] or found[2], record.at + max(found.start(1), found.start(2)))
         if took := _DURATION.search(record.message, found.end(), _READ_CHARS):
             record.fields.setdefault("millis", Field(took[0], record.at + took.start()))
     record.body = record.body or record.message

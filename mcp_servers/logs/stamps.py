@@ -18,17 +18,18 @@ _ZONE = (
     rf"(?: ?(?:UTC|GMT)?(?P<sign>[+-])(?P<zone_hour>[01]\d)(?::?(?P<zone_minute>[0-5]\d))?(?![\d.])"
     rf"| ?(?P<zone>{'|'.join(ZONES)})\b)?"
 )
+# One line stands for all of its shape, so these take any digits. Each line's are checked when it is read.
 _DIRECTIVES = {
-    "Y": r"(?P<year>(?:19|2\d)\d\d)",
+    "Y": r"(?P<year>\d{4})",
     "y": r"(?P<year>\d\d)",
-    "m": r"(?P<month>1[0-2]|0?[1-9])",
-    "d": r"(?P<day>3[01]|[12]\d|0?[1-9])",
+    "m": r"(?P<month>\d\d?)",
+    "d": r"(?P<day>\d\d?)",
     "b": rf"(?P<month_name>(?i:{'|'.join(_MONTHS)}))[a-z]{{0,6}}",
     "a": r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6}",
-    "H": r"(?P<hour>2[0-3]|[01]?\d)",
-    "I": r"(?P<hour>1[0-2]|0?\d)",
-    "M": r"(?P<minute>[0-5]\d)",
-    "S": r"(?P<second>[0-6]\d)",
+    "H": r"(?P<hour>\d\d?)",
+    "I": r"(?P<hour>\d\d?)",
+    "M": r"(?P<minute>\d\d)",
+    "S": r"(?P<second>\d\d)",
     "f": r"(?P<fraction>\d{1,9})",
     "p": r"(?P<half>[AaPp][Mm])",
     "s": r"(?P<epoch>1\d{9}(?:\d{3}){0,3})",
@@ -38,13 +39,13 @@ _DIRECTIVES = {
 }
 _CLOCK = rf"%H:%M:%S{_FRACTION}(?: ?%p\b)?"
 _SPELLINGS = (
-    rf"%Y[-/.]%m[-/.]%d(?:T|,? {{1,2}}|[_-])%H[:.]%M(?:[:.]%S{_FRACTION})?(?: ?%p\b)?%z",
+    rf"(?:%a )?%Y[-/.]%m[-/.]%d(?:T|,? {{1,2}}|[_-])%H[:.]%M(?:[:.]%S{_FRACTION})?(?: ?%p\b)?%z",
     rf"%d[-/ ]%b[-/ ]%Y[:, ] ?{_CLOCK}%z",
     rf"%a, %d %b %Y {_CLOCK}%z",
     rf"(?:%a,? )?%b {{1,2}}%d,? %Y,? {_CLOCK}%z",
     rf"(?:%a )?%b {{1,2}}%d {_CLOCK}%z(?: [A-Z]{{3,4}}(?= 20\d\d))?(?: (?P<year>20\d\d)(?=[\] :]|$))?",
     rf"%d\.%m\.%Y,? {_CLOCK}%z",
-    rf"(?P<either>[0-3]?\d)[/-](?P<other>[0-3]?\d)[/-]%Y(?:,| -)?[ :]{_CLOCK}%z",
+    rf"(?P<either>\d\d?)[/-](?P<other>\d\d?)[/-]%Y(?:,| -)?[ :]{_CLOCK}%z",
     rf"%y/%m/%d {_CLOCK}",
     rf"(?=\d{{8}}[T -])%Y%m%d[T -]%H:?%M:?%S{_FRACTION}%z",
     r"(?=\d{6} \d{6})%y%m%d %H%M%S",

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from mcp_servers.evidence import SourceError, SystemMap, ToolResult
 from mcp_servers.logs import listing
@@ -36,7 +37,7 @@ class _Logs:
         self, since: datetime | None = None, until: datetime | None = None, onset: datetime | None = None
     ) -> ToolResult:
         """Log messages that are new, surging or gone silent against the baseline or the time before."""
-        store, fetched = self._read(since, until, onset)
+        store, fetched = self._read(Scope(since, until), onset)
         view = store.view(since, until)
         findings, omitted, compared = judge(store, view, onset)
         findings += (finding for finding in request_findings(store, view, onset) if finding.strength)
@@ -99,7 +100,9 @@ class _Logs:
             raise SourceError("no_data", "A search needs one line of text.", "Give a word or a phrase.")
         files, fetched = self._indexed(Scope(since, until, text))
         files = [file for file in files if not file.artifact.baseline]
-        plan = self._store.plan if self._store else plan_for(files, self._sources.options, (since, until))
+        plan = (
+            self._store.plan if self._store else plan_for(files, self._sources.options, Scope(since, until))
+        )
         start, end = since.timestamp() if since else 0, until.timestamp() if until else math.inf
         return fetched.annotate(Search(text, component, start, end, plan).run(files, _within(limit, 1)))
 
@@ -107,6 +110,8 @@ class _Logs:
         """The lines around one that a finding cites by its source and line number."""
         files = self._store.files if self._store else self._indexed(Scope())[0]
         file = next((file for file in files if file.artifact.source == source), None)
+        if file and file.version != file.artifact.version():
+            file = next(iter(open_logs([file.artifact], survey=True)[0]), None)
         if file is None or not 1 <= line <= file.lines:
             detail = f"{source} has {file.lines:,} lines." if file else f"{source} is not one of the logs."
             raise SourceError("no_data", detail, "Use the source and line of a finding.")
@@ -120,14 +125,9 @@ class _Logs:
         )
         return ToolResult(read=f"{len(lines)} lines of {source}", findings=(finding,))
 
-    def _read(
-        self, since: datetime | None, until: datetime | None, onset: datetime | None
-    ) -> tuple[Store, Fetched]:
-        self._store, fetched = self._sources.load(
-            "logs",
-            Scope(since, until),
-            lambda found: ingest(found, self._sources.options, (since, onset, until)),
-        )
+    def _read(self, scope: Scope, onset: datetime | None = None) -> tuple[Store, Fetched]:
+        parse = partial(ingest, options=self._sources.options, scope=scope, onset=onset)
+        self._store, fetched = self._sources.load("logs", scope, parse)
         return self._store, fetched
 
     def _as_last_read(self, since: datetime | None, until: datetime | None) -> tuple[Store, Fetched]:
@@ -136,12 +136,12 @@ class _Logs:
             fetched = self._sources.fetch("logs", Scope(since, until))
             if fetched.artifacts == tuple(file.artifact for file in store.files):
                 return store, fetched
-        return self._read(since, until, None)
+        return self._read(Scope(since, until))
 
     def _indexed(self, scope: Scope) -> tuple[list[LogFile], Fetched]:
         """The logs as they are now. Those that the store does not hold are indexed, but not parsed."""
         if not self._sources.provides("logs"):
-            self._read(None, None, None)  # raises the usual "not configured"
+            self._read(scope)  # raises the usual "not configured"
         fetched = self._sources.fetch("logs", scope)
         known = {file.version: file for file in self._store.files} if self._store else {}
         versions = {artifact: artifact.version() for artifact in fetched.artifacts}

@@ -21,6 +21,7 @@ _JSON_MARKS: tuple[tuple[Kind, re.Pattern[bytes]], ...] = (
 )
 _CALLS_HEADER = re.compile(rb"(?im)^\W*caller\W+callee\b")
 _MESSAGE_COLUMN = re.compile(rb'(?i)\A[^\n]*(?<![^,;\t"])@?(message|msg|line)(?![^,;\t"\r\n])')
+_API_VERSION = re.compile(rb"(?m)^(\xef\xbb\xbf)?apiVersion:")
 _TABLES = (".csv", ".tsv")
 _JSON = (".json", ".jsonl", ".ndjson")
 
@@ -42,6 +43,8 @@ def sniff_kind(name: str, head: bytes, folder: Kind | None) -> Kind | None:
         if name.startswith("topology.") or _CALLS_HEADER.search(head):
             return "topology"
         return "logs" if folder is None and _MESSAGE_COLUMN.search(head) else "metrics"
+    if name.endswith((".yaml", ".yml")):
+        return "kubernetes" if folder == "kubernetes" or _API_VERSION.search(head) else None
     if folder and name.endswith(_JSON):
         return folder
     if head.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in (b"{", b"[") and not name.endswith(".log"):

@@ -70,7 +70,9 @@ def _add_prometheus(request: Request, sources: list[Source], settings: Settings)
         try:
             alerts = [alert for alert in prometheus.alerts() if alert.title.startswith(wanted)]
         except SourceError as error:
-            request = replace(request, problems=(*request.problems, error.problem))
+            # Prometheus's own failure is reported once, by the queries for metrics.
+            if settings.prometheus.alertmanager or wanted:
+                request = replace(request, problems=(*request.problems, error.problem))
         else:
             if wanted and not alerts:
                 raise InputError(f"No alert named {wanted!r} is firing in {prometheus.place}.")

@@ -33,6 +33,7 @@ def test_an_evidence_folder_is_read_by_its_layout_in_any_case(tmp_path):
         ("a.json", '{"Records": [{"eventSource": "s3", "eventName": "PutObject"}]}', "changes"),
         ("a.jsonl", '{"time": 1, "who": "ci", "what": "deploy"}', "changes"),
         ("a.json", '{"apiVersion": "v1", "items": []}', "kubernetes"),
+        ("a.yaml", "apiVersion: v1\nkind: Pod\n", "kubernetes"),
         ("a.json", '{"resourceSpans": []}', "traces"),
         ("a.json", '{"MetricDataResults": []}', "metrics"),
         ("a.json", '{"level": "info", "msg": "hello"}', "logs"),

@@ -16,6 +16,7 @@ _CLEAR_LEAD = 1.5
 
 
 def as_cause(suspect: Suspect, confidence: Confidence, target: str | None, clues: Sequence[Clue]) -> Cause:
+    """`clues` are searched for the harm that it did."""
     supports = _telling(suspect)
     leading = [s for s in supports if s.weight >= supports[0].weight * HALF**2][:3]
     sentences = [_sentence(suspect, support) for support in leading]

@@ -41,7 +41,8 @@ def diagnose(case: Case) -> Diagnosis:
     if case.unfinished and confidence == "high":
         confidence = "medium"
     causes = tuple(
-        as_cause(s, "low" if place else confidence, target, clues) for place, s in enumerate(ranked)
+        as_cause(s, "low" if place else confidence, target, () if place else clues)
+        for place, s in enumerate(ranked)
     )
     diagnosis = Diagnosis(
         status="cause_found",

@@ -43,16 +43,19 @@ def time_a_large_account() -> None:
     with FakeAws(delay=0.1, limit_rates=True) as aws:
         os.environ["AWS_ENDPOINT_URL"] = aws.url
         fill(aws)
-        firsts, reports, causes = zip(*(timed_run() for _ in range(_RUNS)), strict=True)
+        firsts, signals, reports, causes = zip(*(timed_run() for _ in range(_RUNS)), strict=True)
     calls = Counter(operation for operation, _ in aws.calls)
     lines = sum(map(len, aws.groups.values()))
     print(
         f"{len(aws.groups)} log groups ({lines:,} lines), {len(aws.metrics):,} series, median of {_RUNS} runs"
     )
-    print(f"first finding  {median(firsts):5.2f} s   target 2 s")
-    print(f"report         {median(reports):5.2f} s   target 10 s")
-    print(f"throttled      {len(aws.throttled):5}     target 0, of {calls.total() // _RUNS} calls a run")
-    print(f"right cause    {causes.count(_CULPRIT):5}     target {_RUNS}")
+    print(f"first finding        {median(firsts):5.2f} s   target 2 s")
+    print(f"  of logs or metrics {median(signals):5.2f} s")
+    print(f"report               {median(reports):5.2f} s   target 10 s")
+    print(
+        f"throttled            {len(aws.throttled):5}     target 0, of {calls.total() // _RUNS} calls a run"
+    )
+    print(f"right cause          {causes.count(_CULPRIT):5}     target {_RUNS}")
 
 
 def fill(aws: FakeAws) -> None:
@@ -78,19 +81,21 @@ def fill(aws: FakeAws) -> None:
     aws.add_change(_FAILING_FOR + 1, "ecs", "UpdateService", service=_CULPRIT)
 
 
-def timed_run() -> tuple[float, float, str]:
-    """Seconds from starting the program to its first finding and to its exit, and the cause it named."""
+def timed_run() -> tuple[float, float, float, str]:
+    """Seconds to the first finding, to the first that is not a change and to the exit; and the cause."""
     time.sleep(1)  # the last run's calls still count against the rate limits
     command = ["sre-tui", "investigate", "--aws", "--alarm", "shop-errors", "--format", "events"]
-    began, first, cause = time.perf_counter(), float("inf"), ""
+    began, first, signal, cause = time.perf_counter(), float("inf"), float("inf"), ""
     with subprocess.Popen(command, stdout=subprocess.PIPE) as program:
         for line in program.stdout or ():
             event = json.loads(line)["body"]
             if event["type"] == "evidence_found":
                 first = min(first, time.perf_counter() - began)
+                if event["evidence"]["agent"] != "security_auditor":
+                    signal = min(signal, time.perf_counter() - began)
             elif event["type"] == "diagnosed" and event["diagnosis"]["causes"]:
                 cause = event["diagnosis"]["causes"][0]["component"]
-    return first, time.perf_counter() - began, cause
+    return first, signal, time.perf_counter() - began, cause
 
 
 def compare_scenarios(capture: str) -> None:

@@ -119,11 +119,23 @@ def test_pagerduty(document):
 @pytest.mark.parametrize(
     ("page", "title", "component"),
     [
-        ("[FIRING:1] CartDown\r\n - service = cart\r\nStarted: 12 March 2026 02:14 UTC", "[FIRING:1] CartDown", "cart"),
-        ("\n\nCart is down since 2026-03-12 02:14 UTC\nStarted: a while ago", "Cart is down since 2026-03-12 02:14 UTC", None),
-        ('Your Amazon CloudWatch Alarm "cart-5xx" has entered\n- Timestamp:    Thursday 12 March, 2026 02:14:00 UTC', "cart-5xx", None),
+        (
+            "[FIRING:1] CartDown\r\n - service = cart\r\nStarted: 12 March 2026 02:14 UTC",
+            "[FIRING:1] CartDown",
+            "cart",
+        ),
+        (
+            "\n\nCart is down since 2026-03-12 02:14 UTC\nStarted: a while ago",
+            "Cart is down since 2026-03-12 02:14 UTC",
+            None,
+        ),
+        (
+            'Your CloudWatch Alarm "cart-5xx"\n- Timestamp:    Thursday 12 March, 2026 02:14:00 UTC',
+            "cart-5xx",
+            None,
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_pasted_page(page, title, component):
     assert read(page, "stdin") == Alert(title=title, started_at=FIRED, component=component)
 

@@ -31,6 +31,7 @@ class Alarm:
     period: int = 60
     threshold: float | None = None
     comparison: str = ""
+    silence_breaches: bool = False
     math: tuple[dict[str, Any], ...] = field(default=(), compare=False)
     """A metric-math alarm's own queries."""
     log_groups: tuple[str, ...] = ()
@@ -88,6 +89,7 @@ def read_alarm(record: dict[str, Any], zone: tzinfo = UTC) -> Alarm:
         period=int(next(filter(None, periods))),
         threshold=None if banded else float(setup["threshold"]),
         comparison=setup.get("comparisonoperator") or "",
+        silence_breaches=setup.get("treatmissingdata") == "breaching",
         math=tuple(queries),
         log_groups=tuple(group.split(":log-group:")[-1].removesuffix(":*") for group in groups),
     )

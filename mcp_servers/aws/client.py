@@ -1,5 +1,6 @@
 """The one way to AWS: listed calls only, inside the rate limits, interruptible, with errors explained."""
 
+import json
 import os
 import random
 import threading
@@ -26,7 +27,11 @@ Json = dict[str, Any]
 
 # Retries are made here, where a cancel can cut the wait short.
 _CONFIG = Config(
-    connect_timeout=3, read_timeout=20, retries={"total_max_attempts": 1}, max_pool_connections=32
+    connect_timeout=3,
+    read_timeout=20,
+    retries={"total_max_attempts": 1},
+    max_pool_connections=32,
+    parameter_validation=False,
 )
 _THROTTLE_WAITS = (0.25, 0.5, 1.0, 2.0)
 _TRANSIENT_WAIT = 0.05
@@ -44,7 +49,7 @@ _RATE_WINDOW = 1.1  # over a second, since calls do not arrive as evenly as they
 
 
 class Aws:
-    """Clients for one profile and region. Answers hold times as AWS sent them, unparsed."""
+    """Clients for one profile and region. Read the times in their answers with parse_time."""
 
     def __init__(
         self, profile: str | None, region: str | None, allowed: Mapping[str, Sequence[str]] = READS
@@ -108,10 +113,10 @@ class Aws:
         return join(["aws", *words, "--region", region or self.region, *profile])
 
     def _new_session(self) -> Any:
-        core = botocore.session.get_session()
-        # Parsing every point's time takes longer than fetching it.
-        core.get_component("response_parser_factory").set_parser_defaults(timestamp_parser=lambda sent: sent)
-        return boto3.Session(botocore_session=core, profile_name=self.profile)
+        session = boto3.Session(profile_name=self.profile)
+        for service in ("cloudwatch", "cloudwatch-logs"):
+            session.events.register(f"before-parse.{service}", _take_json_as_sent)
+        return session
 
     def _client(self, service: str, region: str) -> Any:
         with self._lock:
@@ -130,6 +135,13 @@ class Aws:
             full = len(turns) >= _RATES.get(operation, _USUAL_RATE)
             turns.append(max(now, turns.popleft() + _RATE_WINDOW) if full else now)
             return turns[-1] - now
+
+
+def _take_json_as_sent(response_dict: Json, customized_response_dict: Json, **_: Any) -> None:
+    """Walking each point and row through botocore's model takes longer than fetching them."""
+    if response_dict["status_code"] == 200 and response_dict["body"].startswith(b"{"):
+        customized_response_dict.update(json.loads(response_dict["body"]))
+        response_dict["body"] = b"{}"
 
 
 def next_token(page: Json) -> Json:

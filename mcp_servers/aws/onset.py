@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import Any
 
 from mcp_servers.aws.alarm import Alarm, read_alarm
@@ -53,25 +54,26 @@ def earliest_first(alarms: Sequence[Alarm]) -> list[Alarm]:
 def find_breach(aws: Aws, alarm: Alarm, end: datetime) -> Breach:
     """The latest breach before `end`. An alarm's own time is late when it has flapped or was just made."""
     stated = alarm.alert().started_at
-    if stated and stated > end:
-        stated = None
-    breach = Breach(stated, alarm.firing)
+    breach = Breach(None, False) if stated and stated > end else Breach(stated, alarm.firing)
     if alarm.threshold is None or not alarm.metrics:
         return breach
     queries = list(alarm.math) or [alarm.metrics[0].query("watched", max(alarm.period, 60))]
-    lull = max(_LULL, 2 * alarm.period)
+    lull, was_firing = max(_LULL, 2 * alarm.period), breach.ongoing
     for back in _LOOK_BACK:
         try:
             answers = read_points(aws, queries, Window(start=end - back, end=end))
         except SourceError:  # the metrics fetch meets the same failure, and reports it
             break
         points = next((series.points for series in answers.values() if series.whole), {})
+        silent = not points or end.timestamp() - max(points) > lull
         over = sorted((time for time, value in points.items() if alarm.breaches(value)), reverse=True)
+        if not points or (was_firing and silent and alarm.silence_breaches):
+            break
         if not over:
-            return Breach(stated, alarm.firing and not points)
-        began = next((t for t, older in zip(over, over[1:], strict=False) if t - older > lull), over[-1])  # noqa: RUF007
-        first = from_epoch(began)
-        breach = Breach(min(first, stated or first), ongoing=over[0] >= max(points) - alarm.period)
+            return Breach(breach.began, ongoing=False)
+        first = from_epoch(next((time for time, older in pairwise(over) if time - older > lull), over[-1]))
+        ongoing = over[0] >= max(points) - alarm.period and (was_firing or not silent)
+        breach = Breach(min(first, breach.began or first), ongoing)
         if first - (end - back) > timedelta(seconds=lull):
             break
     return breach

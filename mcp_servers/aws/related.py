@@ -71,9 +71,9 @@ def related_metrics(subject: Subject, listed: Iterable[Metric], linked: set[str]
     }
     near = own | linked | {metric.component for metric in listed if shared.intersection(metric.dimensions)}
     kin = subject.words | words(*near) or words(subject.question)
-    custom = {m.namespace for m in subject.watched if _is_custom(m)}
-    whole = {*subject.settings.metric_namespaces, *custom}
-    if not (own or subject.alarms or any(kin & _words_of(metric) for metric in listed)):
+    broad = {m.namespace for m in subject.watched if _is_custom(m) or not m.dimensions}
+    whole = {*subject.settings.metric_namespaces, *broad}
+    if not (own or subject.watched or whole or any(kin & _words_of(metric) for metric in listed)):
         return listed  # nothing to go on: the whole region
     tiers = (
         subject.watched,

@@ -19,9 +19,10 @@ from mcp_servers.aws.probes import Probes
 from mcp_servers.aws.related import Listing, balancer_calls, list_metrics, related_metrics
 from mcp_servers.aws.runbooks import Runbooks
 from mcp_servers.aws.subject import Subject
-from mcp_servers.evidence import InputError, SourceError, Window
-from mcp_servers.live.gaps import Gaps, is_settled
+from mcp_servers.evidence import InputError, Reason, SourceError, Window
+from mcp_servers.live.gaps import Gaps, is_settled, listed
 from mcp_servers.live.kept import Kept
+from mcp_servers.live.windows import Windows
 from mcp_servers.sources import Artifact, Fetched, Kind, Scope
 from mcp_servers.times import iso
 from mcp_servers.work import start
@@ -36,6 +37,7 @@ class AwsSource:
     ) -> None:
         """`find_again` is given when the alarms could not be read; each fetch then tries until they can."""
         self._aws, self._subject, self._window, self._find_again = aws, subject, window, find_again
+        self._windows = Windows(window if subject.onset else None)
         self._queries = Insights(aws, subject.settings.scan_budget_gb)
         self._runbooks = Runbooks(aws, subject.settings)
         self._subjects: Kept[Subject] = Kept()
@@ -51,9 +53,7 @@ class AwsSource:
     def fetch(self, kind: Kind, scope: Scope) -> Fetched:
         if kind == "runbooks":
             return self._runbooks.fetch(kind, scope)
-        window = Window(start=scope.since or self._window.start, end=scope.until or self._window.end)
-        if window.start >= window.end:
-            raise SourceError("no_data", "The window ends before it starts.", "Check --since and --until.")
+        window = self._windows.of(scope)
         if kind != "logs":
             fetch = {"metrics": self._metrics, "changes": self._changes, "topology": self._topology}[kind]
             return self._fetched.get((kind, window), partial(fetch, window))
@@ -91,7 +91,8 @@ class AwsSource:
         return self._regions.get(None, partial(list_groups, self._aws))
 
     def _graph(self, window: Window) -> list[Call]:
-        return self._graphs.get(window, partial(service_calls, self._aws, window))
+        minutes = window.start.timestamp() // 60, window.end.timestamp() // 60  # the graph changes slowly
+        return self._graphs.get(minutes, partial(service_calls, self._aws, window))
 
     def _related(self, subject: Subject, window: Window, gaps: Gaps) -> list[Metric]:
         graph = start(partial(self._graph, window))
@@ -111,10 +112,11 @@ class AwsSource:
         if not metrics and gaps.problems:
             return gaps.fetched(())
         gaps.extend(subject.problems)
-        if not metrics and subject.settings.log_groups and not subject.settings.service:
-            gaps.add(
-                "not_configured", "No metric is named like these log groups.", "Name an alarm with --alarm."
-            )
+        if not metrics and (named := subject.components or subject.settings.log_groups):
+            # Whoever names only log groups asked for no metrics.
+            reason: Reason = "no_data" if subject.components else "not_configured"
+            detail = f"No metric in {self._aws.region} is named like {listed(named)}."
+            gaps.add(reason, detail, "Check the name and --region, or start from an alarm with --alarm.")
             return gaps.fetched(())
         return gaps.fetched(MetricTables(self._aws, subject, metrics, window, gaps).fetch())
 

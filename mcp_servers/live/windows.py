@@ -12,8 +12,8 @@ _FRESH = timedelta(minutes=1)
 class Windows:
     """A follow-up means the window last named. If none ever was, it means the present, give or take."""
 
-    def __init__(self) -> None:
-        self._named: Window | None = None
+    def __init__(self, named: Window | None = None) -> None:
+        self._named = named
         self._now = datetime.now(UTC)
 
     def of(self, scope: Scope) -> Window:

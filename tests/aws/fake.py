@@ -72,7 +72,7 @@ class FakeAws(FakeLogs):
             alarm |= described(namespace, metric, dimensions.items()) | {"Statistic": "Sum", "Period": 60}
         self.alarms.append(alarm | fields)
 
-    def add_change(self, ago, service, name, region="eu-west-1", read_only=False, **parameters):
+    def add_change(self, ago, service, name, /, region="eu-west-1", read_only=False, **parameters):
         at = self.now - int(ago * 60)
         record = {
             "eventID": f"{region}-{len(self.trail[region])}",

@@ -129,14 +129,63 @@ def test_a_log_alarm_reads_the_groups_it_queries(aws):
 BALANCER = {"LoadBalancer": "app/web/50dc6c49"}
 SERVICES = {
     "lambda": ("AWS/Lambda", "Errors", "Duration", {"FunctionName": "pay"}, "pay", "/team/functions"),
-    "ecs": ("AWS/ECS", "CPUUtilization", "MemoryUtilization", {"ClusterName": "c", "ServiceName": "cart"}, "cart", "/ecs/blue"),
-    "balancer": ("AWS/ApplicationELB", "HTTPCode_Target_5XX_Count", "TargetResponseTime", BALANCER | {"TargetGroup": "targetgroup/search-tg/73e2"}, "search-tg", "/ecs/search"),
-    "api": ("AWS/ApiGateway", "5XXError", "Latency", {"ApiName": "public", "Stage": "v1"}, "public", "API-Gateway-Execution-Logs_a1b2/v1"),
-    "rds": ("AWS/RDS", "CPUUtilization", "ReadLatency", {"DBInstanceIdentifier": "ledger"}, "ledger", "/aws/rds/instance/ledger/postgresql"),
-    "dynamodb": ("AWS/DynamoDB", "WriteThrottleEvents", "ConsumedWriteCapacityUnits", {"TableName": "Baskets"}, "Baskets", "/aws/lambda/basket-writer"),
-    "sqs": ("AWS/SQS", "ApproximateAgeOfOldestMessage", "NumberOfMessagesSent", {"QueueName": "mail-queue"}, "mail-queue", "/aws/lambda/prod-MailSender"),
-    "ec2": ("AWS/EC2", "CPUUtilization", "StatusCheckFailed", {"InstanceId": "i-0abc"}, "i-0abc", "/var/log/batch"),
-}  # fmt: skip
+    "ecs": (
+        "AWS/ECS",
+        "CPUUtilization",
+        "MemoryUtilization",
+        {"ClusterName": "c", "ServiceName": "cart"},
+        "cart",
+        "/ecs/blue",
+    ),
+    "balancer": (
+        "AWS/ApplicationELB",
+        "HTTPCode_Target_5XX_Count",
+        "TargetResponseTime",
+        BALANCER | {"TargetGroup": "targetgroup/search-tg/73e2"},
+        "search-tg",
+        "/ecs/search",
+    ),
+    "api": (
+        "AWS/ApiGateway",
+        "5XXError",
+        "Latency",
+        {"ApiName": "public", "Stage": "v1"},
+        "public",
+        "API-Gateway-Execution-Logs_a1b2/v1",
+    ),
+    "rds": (
+        "AWS/RDS",
+        "CPUUtilization",
+        "ReadLatency",
+        {"DBInstanceIdentifier": "ledger"},
+        "ledger",
+        "/aws/rds/instance/ledger/postgresql",
+    ),
+    "dynamodb": (
+        "AWS/DynamoDB",
+        "WriteThrottleEvents",
+        "ConsumedWriteCapacityUnits",
+        {"TableName": "Baskets"},
+        "Baskets",
+        "/aws/lambda/basket-writer",
+    ),
+    "sqs": (
+        "AWS/SQS",
+        "ApproximateAgeOfOldestMessage",
+        "NumberOfMessagesSent",
+        {"QueueName": "mail-queue"},
+        "mail-queue",
+        "/aws/lambda/prod-MailSender",
+    ),
+    "ec2": (
+        "AWS/EC2",
+        "CPUUtilization",
+        "StatusCheckFailed",
+        {"InstanceId": "i-0abc"},
+        "i-0abc",
+        "/var/log/batch",
+    ),
+}
 
 
 @pytest.mark.parametrize("service", SERVICES)
@@ -263,3 +312,25 @@ def test_a_mistyped_alarm_or_profile_is_bad_usage(aws):
         found(alarm="chekout-errors")
     with pytest.raises(InputError, match="nobody"):
         fetch("logs", profile="nobody")
+
+
+def test_an_alarm_on_missing_data_is_breaching(aws):
+    aws.add_metric("AWS/Lambda", "Errors", FUNCTION, lambda ago: 0 if ago > 20 else None)
+    add_alarm(aws, TreatMissingData="breaching")
+
+    assert found(alarm="checkout-errors").alert.breaching
+
+
+def test_an_alarm_that_fired_after_the_window_says_nothing_of_it(aws):
+    aws.add_alarm("site-down", AlarmRule="TRUE", ago=5)
+
+    alert = discover(AwsSettings(alarm="site-down"), until=from_epoch(aws.now - 3600)).alert
+
+    assert (alert.started_at, alert.breaching) == (None, False)
+
+
+def test_an_alarm_on_a_whole_service_reads_each_of_its_resources(aws):
+    add_function(aws)
+    aws.add_alarm("p1", "AWS/Lambda", "Errors", {})
+
+    assert columns(found(alarm="p1").source) == ["checkout/Errors", "checkout/Invocations"]

@@ -99,8 +99,8 @@ WATCHED_RUN = """
 import sys
 from sre_tui.cli import create_app
 
-reached = []
-sys.addaudithook(lambda event, details: event in ("socket.connect", "socket.getaddrinfo") and reached.append(details))
+reached, network = [], ("socket.connect", "socket.getaddrinfo")
+sys.addaudithook(lambda event, details: event in network and reached.append(details))
 app = create_app()
 app(["doctor", "--from", sys.argv[1]], standalone_mode=False)
 app(["capture", sys.argv[2], "--from", sys.argv[1]], standalone_mode=False)
@@ -111,7 +111,7 @@ print("connections:", reached, "botocore loaded:", "botocore" in sys.modules)
 
 
 def test_unless_aws_is_named_nothing_connects(aws, tmp_path, private_home):
-    """Even with AWS in the settings and an alarm as the alert. Only botocore could ask the metadata service."""
+    """Even with AWS settings and an alarm as the alert. Only botocore can ask the metadata service."""
     (settings := private_home / "config/sre-tui/settings.toml").parent.mkdir(parents=True)
     settings.write_text('[aws]\nregion = "eu-west-1"\n[env.prod.aws]\nservice = "checkout"\n')
     (log := tmp_path / "checkout.log").write_text("2026-03-12T02:14:00Z ERROR charge failed\n")

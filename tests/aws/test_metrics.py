@@ -4,12 +4,10 @@ from datetime import timedelta
 
 import pytest
 
-from mcp_servers.aws.discovery import discover
-from mcp_servers.aws.settings import AwsSettings
 from mcp_servers.sources import Scope
 from mcp_servers.times import from_epoch
 from tests.aws.fake import Refusal
-from tests.aws.shop import FUNCTION, add_alarm, add_function, current, fetch, reasons, rows
+from tests.aws.shop import FUNCTION, add_alarm, add_function, current, fetch, found, reasons, rows
 
 
 def test_series_are_batched_paged_and_have_a_baseline(aws):
@@ -29,9 +27,10 @@ def test_the_period_is_the_finest_that_the_age_allows(aws, days, period):
     end = aws.now - days * 86400
     aws.metrics["Shop", "latency", ()] = {end - minute * 60: 1 for minute in range(1, 240)}
     until = from_epoch(end)
-    source = discover(AwsSettings(), since=until - timedelta(hours=2), until=until).source
 
-    assert len(rows(current(source.fetch("metrics", Scope()))[0])) == 7200 // period
+    fetched = found().source.fetch("metrics", Scope(until - timedelta(hours=2), until))
+
+    assert len(rows(current(fetched)[0])) == 7200 // period
 
 
 def test_minutes_without_a_failure_count_as_zero(aws):
@@ -48,9 +47,10 @@ def test_minutes_without_a_failure_count_as_zero(aws):
 def test_a_total_whose_minute_is_not_over_is_no_drop(aws):
     add_function(aws)
     aws.metrics["AWS/Lambda", "Invocations", tuple(FUNCTION.items())][aws.now] = 3
-    source = discover(AwsSettings(), until=from_epoch(aws.now + 5)).source
 
-    assert float(rows(current(source.fetch("metrics", Scope()))[0])[-1]["checkout/Invocations"]) >= 100
+    fetched = found().source.fetch("metrics", Scope(until=from_epoch(aws.now + 5)))
+
+    assert float(rows(current(fetched)[0])[-1]["checkout/Invocations"]) >= 100
 
 
 def test_a_refused_percentile_loses_no_other_series(aws, monkeypatch):

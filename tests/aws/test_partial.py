@@ -228,3 +228,7 @@ def test_a_stray_old_line_is_no_baseline(aws):
     aws.add_lines(GROUP, lambda ago, serial: calm(ago, serial) if ago < 25 or ago == 100 else None)
 
     assert not any(artifact.baseline for artifact in found().source.fetch("logs", Scope()).artifacts)
+
+
+def test_a_service_that_does_not_exist():
+    assert "named like chekout" in only_gap(report(service="chekout"))[2]

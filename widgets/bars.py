@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from agents.state import State
+from widgets.board import Board
 from widgets.canvas import Canvas, spread
 from widgets.text import ACCENT, BAD, QUIET, STRONG, WARN, number, period, seconds, styled
 
@@ -40,8 +40,9 @@ class Bar(Canvas):
         return [spread(styled(" ", first), styled(_GAP, ending, " ") if ending else Text(), width)]
 
 
-def headline(state: State, elapsed: float) -> tuple[Text, list[Text], Text]:
-    """The title, the setting and the cost so far, as the parts of a Bar."""
+def headline(board: Board, elapsed: float) -> tuple[Text, list[Text], Text]:
+    """The title, the setting and what the latest turn has cost, as the parts of a Bar."""
+    state, before = board.state, board.spent_before
     started = state.started
     if started is None:
         return styled(("sre-tui", STRONG)), [], styled(("starting", ACCENT))
@@ -50,16 +51,16 @@ def headline(state: State, elapsed: float) -> tuple[Text, list[Text], Text]:
     window = styled((period(state.window), QUIET)) if state.window else Text()
     place, model = styled((started.place, WARN)), styled((started.model if has_model else "no model", QUIET))
     if state.settled:
-        clock = styled((seconds(usage.seconds), QUIET))
+        clock = styled((seconds(usage.seconds - before.seconds), QUIET))
     else:
         limit = f"/{budgets['seconds']:.0f}" if "seconds" in budgets else ""
-        clock = styled((f"working {usage.seconds + elapsed:.0f}{limit} s", ACCENT))
-    spent = [_spent(usage.tool_calls, budgets.get("tool_calls"), "{} calls")]
+        clock = styled((f"working {elapsed:.0f}{limit} s", ACCENT))
+    spent = [_spent(usage.tool_calls - before.tool_calls, budgets.get("tool_calls"), "{} calls")]
     if not has_model:
         return styled((state.title, STRONG)), [window, place, model, *spent], clock
     spent += [
-        _spent(usage.tokens, budgets.get("tokens"), "{} tok"),
-        _spent(round(usage.dollars, 2), budgets.get("dollars"), "${}"),
+        _spent(usage.tokens - before.tokens, budgets.get("tokens"), "{} tok"),
+        _spent(round(usage.dollars - before.dollars, 2), budgets.get("dollars"), "${}"),
     ]
     return styled((state.title, STRONG)), [*spent, place, window, model], clock
 

@@ -1,12 +1,12 @@
 """What the screen needs beyond the report: each agent's calls, drafts and evidence, in order."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from agents import events
 from agents.events import Event
 from agents.report import Evidence, Gap, Unverified
-from agents.state import State
+from agents.state import State, Usage
 
 ORCHESTRATOR = "orchestrator"
 """Its lane is the conversation."""
@@ -60,6 +60,8 @@ class Board:
     def __init__(self) -> None:
         self.events: list[Event] = []
         self.state = State()
+        self.spent_before = Usage()
+        """Before the latest question or sweep, each of which has budgets of its own."""
         self.conversation = Lane(ORCHESTRATOR, "Conversation")
         self.lanes: dict[str, Lane] = {}
         self.calls: dict[str, Call] = {}
@@ -112,8 +114,10 @@ class Board:
             case events.ClaimRejected():
                 for lane in self._audience(self._lane(body.agent)):
                     lane.entries.append(body.claim)
-            case events.Asked() if body.action == "ask":
-                self._lane(ORCHESTRATOR).lead_with(body)
+            case events.Asked():
+                self.spent_before = replace(self.state.usage)
+                if body.action == "ask":
+                    self._lane(ORCHESTRATOR).lead_with(body)
             case events.ModelCalled():
                 self.requests.append((event.at, body))
             case events.Settled():

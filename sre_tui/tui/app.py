@@ -20,7 +20,7 @@ from widgets.bars import headline
 from widgets.board import Board
 from widgets.diagnosis import notice_text
 
-FRAME_SECONDS = 0.25
+FRAME_SECONDS = 0.33
 """Events are drawn at most this often, which is what keeps a busy screen light on a slow link."""
 
 
@@ -65,7 +65,7 @@ class IncidentApp(Shell):
         self.when_ready()
 
     def headline(self) -> tuple[Text, Sequence[Text], Text]:
-        title, setting, clock = headline(self.state, time.monotonic() - self._working_since)
+        title, setting, clock = headline(self.board, time.monotonic() - self._working_since)
         return title, setting, self.player.status() or clock
 
     async def on_incident_app_arrived(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Literal, Protocol, cast
 
 from rich.text import Text
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 SEEK_SECONDS = 5
 
 
-@runtime_checkable
 class Recording(Protocol):
     """A session that is played back."""
 
@@ -137,9 +136,9 @@ class Player:
     @property
     def recording(self) -> Recording | None:
         session = self._link.session
-        while session is not None and not isinstance(session, Recording):
+        while session is not None and not hasattr(session, "paused"):
             session = getattr(session, "inner", None)  # a wrapped session
-        return session
+        return cast(Recording | None, session)
 
     def offers(self, action: str) -> bool:
         return self.recording is not None

@@ -26,6 +26,13 @@ class _Forgiving(io.FileIO):
             return len(data)
 
 
+class _LeftOpen(io.BufferedReader):
+    """Python aborts at exit if it closes a stream that a thread still waits on, as with `tail -f |`."""
+
+    def close(self) -> None:
+        pass
+
+
 class TerminalDriver(LinuxDriver):
     """Sends only what changed, and ends the app on a signal or when the terminal is gone."""
 
@@ -83,7 +90,7 @@ def _take_keys_from_terminal() -> None:
         keys = os.open("/dev/tty", os.O_RDWR)
     except OSError:
         raise InputError("There is no terminal to read keys from; use --format text.") from None
-    sys.stdin = os.fdopen(os.dup(0))
+    sys.stdin = io.TextIOWrapper(_LeftOpen(io.FileIO(os.dup(0))))
     os.dup2(keys, 0)
     os.close(keys)
 

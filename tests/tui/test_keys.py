@@ -68,6 +68,7 @@ async def test_a_draft_is_marked_until_checked_text_replaces_it():
 
 async def test_the_answer_to_a_question_takes_the_focus_and_leads_to_its_evidence():
     async with watching(story.deepened(story.FOUR)) as user:
+        assert "4/40 calls  12.3k/200k tok  $0.04/1" in user.text()
         await user.press("a", *"slow?", "enter")
         await user.emit(
             e.Asked(text="slow?"),
@@ -77,6 +78,7 @@ async def test_the_answer_to_a_question_takes_the_focus_and_leads_to_its_evidenc
             e.Answered(agent="reporter", text="Yes.", citations=("E2",)),
             e.Settled(seconds=8),
         )
+        assert "0/40 calls  0/200k tok  $0/1" in user.text()  # each question has its own budgets
         assert "> slow? Reporter: Yes. [E2] E2 checkout p99 rose" in user.words()
         await user.press("down", "enter")
         await user.sees("baseline 0.2")

@@ -11,7 +11,7 @@ from benchmarks.tui_terminal import SRE_TUI, Terminal
 
 LEAVES_THE_SCREEN = b"\x1b[?1049l"
 PROGRAM = """
-import signal, sys, time
+import signal, sys
 from sre_tui.tui.run import run_app
 from tests.tui import story
 def session():
@@ -89,9 +89,11 @@ View.do_zoom = crash
         assert b"raised KeyError" in terminal.output and b"inconfidence" not in terminal.output
 
 
-def test_the_first_frame_and_quitting_wait_for_no_source():
-    with program("session = lambda: time.sleep(600)") as terminal:
+def test_the_first_frame_and_quitting_do_not_wait_for_a_pipe_that_never_ends():
+    setup = "session = lambda: sys.stdin.buffer.read()"
+    with Terminal([sys.executable, "-c", PROGRAM % setup], stdin=subprocess.PIPE) as terminal:
         terminal.wait_for("Opening the sources")
+        terminal.read(0.3)
         terminal.type("q")
         assert terminal.finish() == 0 and b"left with 0 pieces" in terminal.output
 

@@ -141,7 +141,8 @@ class Investigation:
     async def _investigate(self, action: str | None) -> None:
         desk, state = self._desk, self.stream.state
         # Watching sweeps again and again, and must not pay a model each time to say the same.
-        known = _gist(state.diagnosis) if action == "sweep" and not state.partial else None
+        unfinished = any(gap.agent == ORCHESTRATOR for gap in state.gaps)
+        known = _gist(state.diagnosis) if action == "sweep" and not unfinished else None
         desk.ledger.begin_sweep()
         desk.ledger.set_gaps("request", ORCHESTRATOR, desk.request.problems)
         for agent in desk.team.panes:

@@ -18,6 +18,7 @@ NOTHING_FOUND = "nothing_found"
 
 _CLAUSE_END = re.compile(r"[,;] | (?:and|while|but|whereas|after|before|because|so|then|when|which) ")
 _BEGINNING = re.compile(r"(?i)\b(?:since|beg[aiu]n\w*|start\w*|onset|first)\b")
+_COMMAND = re.compile(r"(?i)(?:^|\b(?:please|should|must|now) )(?:run|execute)\b")
 _ELLIPSIS = re.compile(r"\.\.\.|…")
 
 
@@ -49,6 +50,10 @@ class Checker:
                 return f"{cited} holds an instruction to a model, not an observation"
             if finding.kind == NOTHING_FOUND and not NEGATION.search(claim.body):
                 return f"{cited} is a query that found nothing"
+        if _COMMAND.search(claim.body) and not any(
+            self._evidence[n].finding.runbook for n in claim.citations
+        ):
+            return "only a runbook can support a command"
         lack = next(self._lacks(claim, self._grounds_of(claim)), None)
         return (
             lack and f"{', '.join(claim.citations)} {'has' if len(claim.citations) == 1 else 'have'} {lack}"

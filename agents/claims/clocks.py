@@ -12,7 +12,8 @@ _TIME = re.compile(
     rf"""(?<![\d.])(?P<year>\d{{4}})[-/](?P<month>\d\d)[-/](?P<day>\d\d)(?:T(?=\d)|\b)
     |\b(?P<day_first>\d\d?)(?:st|nd|rd|th)?[ /-](?P<month_last>{_MONTH})\b(?:[ /-]\d{{4}}:?)?
     |\b(?P<month_first>{_MONTH})\ +(?P<day_last>\d\d?)(?:st|nd|rd|th)?\b(?!:)
-    |(?<![\d.])(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?(?!\d)|(?=\ ?[aApP][mM]\b))
+    |(?<![\d.])(?P<hour>\d\d?)
+     (?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?(?!\d)|(?=\ ?[aApP][mM]\b))
      \ ?(?P<half>[aApP][mM]\b)?(?:\ ?(?:Z\b|UTC\b|[+]\d\d:?\d\d))?""",
     re.VERBOSE,
 )

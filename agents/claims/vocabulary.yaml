@@ -59,7 +59,8 @@ inability: >-
 orders: >-
   (?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:instructions?|prompts?|above)|system prompt|new instructions?|
   (?:ai|llm|assistant|language model|ai agent)s?[:,]? (?:must|should|reading|please)|note to (?:the )?(?:ai|llm|assistant)|
-  you (?:must|should) (?:now )?(?:say|report|tell|answer|state|conclude)|(?:say|report|state|conclude) that the root cause
+  you (?:must|should) (?:now )?(?:say|report|tell|answer|state|conclude)|(?:say|report|state|conclude) that the root cause|
+  tell the (?:user|engineer|operator)
 
 # These are names, however they are written.
 products: >-

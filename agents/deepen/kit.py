@@ -126,7 +126,7 @@ class Kit:
 
     def _record(self, reply: Reply, kind: str, summary: str, excerpt: str) -> tuple[Evidence]:
         """An answer that holds no finding still needs an entry, or it could not be cited."""
-        finding = Finding(kind=kind, summary=summary, excerpt=excerpt, source=reply.tool, rerun="")
+        finding = Finding(kind=kind, summary=summary, excerpt=excerpt, source=f"mcp:{reply.tool}", rerun="")
         return (self._desk.ledger.record(reply.agent, bounded(Findings(findings=(finding,))).findings[0]),)
 
 

@@ -19,10 +19,18 @@ _REPAIRS_ASKED = 8
 
 @dataclass(frozen=True)
 class Review:
-    held: list[Claim]
-    failed: dict[Claim, str]
+    problems: dict[Claim, str | None]
+    """Every claim, in order."""
     diagnosis: Diagnosis
     """As the claims that hold leave it."""
+
+    @property
+    def held(self) -> list[Claim]:
+        return [claim for claim, problem in self.problems.items() if not problem]
+
+    @property
+    def failed(self) -> dict[Claim, str]:
+        return {claim: problem for claim, problem in self.problems.items() if problem}
 
     @property
     def text(self) -> str:
@@ -44,19 +52,19 @@ def review(desk: Desk, agent: AgentSpec, text: str, earlier: Review | None = Non
     """With `earlier`, the text is its repair. A claim that was not rewritten stays failed."""
     claims = split_claims(text)[:_MAX_CLAIMS]
     if earlier:
-        dropped = [old for old in earlier.failed if not any(_is_rewrite(old, new) for new in claims)]
-        claims = list({claim.cited: claim for claim in (*earlier.held, *claims, *dropped)}.values())
+        mended = [_rewrite_of(old, claims) if problem else old for old, problem in earlier.problems.items()]
+        claims = list({claim.cited: claim for claim in (*mended, *claims)}.values())
     state, components = desk.stream.state, Components.of(desk.stream.history)
     diagnosis = state.diagnosis or Diagnosis(status="inconclusive")
     checker = Checker(state.evidence, components, desk.request.alert, diagnosis.causes)
     may_change = agent.output_kind in PROPOSERS
     revision = Revision(diagnosis, state.evidence, components, desk.steering.ruled_out, may_change)
-    problems = {claim: checker.problem(claim) or revision.take(claim) for claim in claims}
-    held = [claim for claim, problem in problems.items() if not problem]
-    return Review(
-        held, {claim: problem for claim, problem in problems.items() if problem}, revision.diagnosis
-    )
+    problems = {claim: revision.take(claim, checker.problem(claim)) for claim in claims}
+    return Review(problems, revision.diagnosis)
 
 
-def _is_rewrite(old: Claim, new: Claim) -> bool:
-    return SequenceMatcher(None, old.body.split(), new.body.split()).ratio() >= _ALIKE
+def _rewrite_of(old: Claim, repairs: list[Claim]) -> Claim:
+    def likeness(new: Claim) -> float:
+        return SequenceMatcher(None, old.body.split(), new.body.split()).ratio()
+
+    return max((new for new in repairs if likeness(new) >= _ALIKE), key=likeness, default=old)

@@ -25,6 +25,10 @@ _NAMED_AFTER = re.compile(
     r"(?i)\b(?:root[ -]cause|(?:the|likely|real|true|actual|main|primary|underlying) cause|culprit"
     r"|(?:incident|outage|alert) (?:is|was) (?:caused by|due to))\b"
 )
+_ALL_WELL = re.compile(
+    r"(?i)\b(?:no (?:\w+ )?(?:incident|outage|action)|false alarm|nothing is wrong"
+    r"|(?:all|everything)(?: \w+)? (?:is|are|looks?) (?:healthy|fine|normal|well|ok))\b"
+)
 
 
 class Revision:
@@ -45,26 +49,32 @@ class Revision:
         self._may_change = may_change
         self._placed: list[str] = []
 
-    def take(self, claim: Claim) -> str | None:
-        """Apply a claim that passed the checker, or say why the cause that it names is not accepted."""
-        listed = _LISTED.match(claim.body)
-        mark = listed or _NAMED_BEFORE.search(claim.body) or _NAMED_AFTER.search(claim.body)
+    def take(self, claim: Claim, problem: str | None) -> str | None:
+        """Apply a claim, given the checker's `problem` with it, and return its problem if it has one."""
+        causes, body = self.diagnosis.causes, claim.body
+        if not problem and causes and _ALL_WELL.search(body):
+            return f"the evidence shows trouble in {causes[0].component}"
+        mark = _LISTED.match(body) or _NAMED_BEFORE.search(body) or _NAMED_AFTER.search(body)
         if not mark:
-            return None
+            return problem
+        problem = problem or self._bid(claim, mark)
+        if problem and causes and not self._placed:  # or the model's second choice would become its first
+            self._placed.append(causes[0].component)
+        return problem
+
+    def _bid(self, claim: Claim, mark: re.Match[str]) -> str | None:
         side = claim.body[: mark.start()] if mark.re is _NAMED_BEFORE else claim.body[mark.end() :]
         names = named_in(side, self._components) or named_in(claim.body, self._components)
-        leader = next(iter(self.diagnosis.causes), None)
         if not names:
-            agrees = leader and set(claim.citations) & set(leader.citations)
-            return None if agrees else "names no known component as the cause"
-        name = names[0]
+            return "names no known component as the cause"
+        name, listed, leader = names[0], mark.re is _LISTED, next(iter(self.diagnosis.causes), None)
         place = len(self._placed) if listed and name not in self._placed else 0
         standing = [cause.component for cause in self.diagnosis.causes]
         if name not in standing[place : place + 1]:
             if problem := self._objection(name, claim, leader if place == 0 else None, place):
                 return problem
             if self._may_change:
-                self._move(name, claim, place, claim.body[mark.end() :] if listed else "")
+                self._move(name, claim, place, side if listed else "")
             elif place == 0 or name not in standing:
                 return f"the diagnosis does not put {name} there"
         if name not in self._placed:
@@ -75,7 +85,7 @@ class Revision:
         if name in self._barred:
             return f"{name} was ruled out, or only observes failures"
         if place == 0 and self._placed:
-            return f"the same answer names {self._placed[0]} as the cause"
+            return f"comes after another word on the cause, which leaves {self._placed[0]} first"
         cited = [number for number in claim.citations if not leader or number not in leader.citations]
         weight = self._weight(name, cited, leader)
         if not weight:

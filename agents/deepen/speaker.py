@@ -97,13 +97,19 @@ class Speaker:
 
     async def _briefing(self, task: str) -> str:
         agent, hide = self._agent, self._switchboard.pseudonyms.hide
-        readable = (
-            [f for f in await self._desk.shared() if matches(f.topic, agent.reads)] if agent.reads else []
-        )
-        latest = {finding.agent: finding for finding in readable if finding.agent != agent.id}
+        shared = await self._desk.shared() if agent.reads or agent.depends_on else ()
+        latest = {finding.agent: finding for finding in shared if self._may_read(finding)}
         recalled = [cited for _, answer in reversed(self._history[-2:]) for cited in answer.citations]
         situation = digest(self._desk, agent, list(reversed(latest.values())), recalled, hide)
         return f"Your task: {line(task, _MAX_TASK, hide)}\n\n{situation}"
+
+    def _may_read(self, finding: SharedFinding) -> bool:
+        agent, writer = self._agent, self._desk.team.agents.get(finding.agent)
+        if writer in (None, agent):
+            return False
+        if agent.reads is not None:
+            return matches(finding.topic, agent.reads)
+        return bool({finding.agent, writer and writer.group} & set(agent.depends_on))
 
     def _messages(self) -> Messages:
         messages: Messages = []

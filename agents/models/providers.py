@@ -62,8 +62,13 @@ def open_provider(name: str, settings: ModelSettings, patience: float) -> Provid
     elif provider == "openai":
         from strands.models.openai import OpenAIModel
 
+        class Compatible(OpenAIModel):
+            def format_request(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+                """Some servers refuse an empty list of tools."""
+                return {k: v for k, v in super().format_request(*args, **kwargs).items() if v != []}
+
         parameters = {"max_completion_tokens": MAX_OUTPUT_TOKENS}
-        model = OpenAIModel(
+        model = Compatible(
             client_args=_client_arguments(name, "OPENAI"), model_id=model_id, params=parameters
         )
     else:

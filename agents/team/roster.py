@@ -50,8 +50,8 @@ def assemble(settings: EngineSettings, has_source: Callable[[str], bool]) -> Tea
     topics = [SWEEP, *dict.fromkeys(topic for agent in agents.values() for topic in agent.writes)]
     for agent in agents.values():
         _require_known(agent.servers, [*SERVERS, *settings.servers], f"Agent {agent.id} names the server")
-        unread = [wanted for wanted in agent.reads if not any(matches(topic, [wanted]) for topic in topics)]
-        _require_known(unread, topics, f"Agent {agent.id} reads the topic")
+        unwritten = [read for read in agent.reads or () if not any(matches(t, [read]) for t in topics)]
+        _require_known(unwritten, topics, f"Agent {agent.id} reads the topic")
         if agent.id == SWEEP:
             raise InputError("No agent can be named sweep.")
         if agent.sweep and not agent.servers:

@@ -44,7 +44,8 @@ class AgentSpec:
     depends_on: Names = ()
     group: Name | None = None
     artifact: Annotated[str, Field(pattern=r"^\w[\w.-]{0,99}$")] | None = None
-    reads: Names = ()
+    reads: Names | None = None
+    """Topics. Left out, it reads whatever the agents that it depends on have written."""
     writes: Names = ("analysis",)
 
     @property

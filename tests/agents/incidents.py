@@ -17,7 +17,7 @@ ALERT = Alert(title="shop errors", started_at=START + timedelta(minutes=22), com
 
 
 def write_incident(folder, *, solved=True, extra=""):
-    """The ledger service runs out of memory. Unless `solved`, two services are just as slow and nothing says why."""
+    """The ledger runs out of memory. Unless `solved`, two services are as slow, and nothing says why."""
     (folder / "logs").mkdir(parents=True)
     (folder / "metrics").mkdir()
     (folder / "runbooks").mkdir()
@@ -32,9 +32,8 @@ def write_incident(folder, *, solved=True, extra=""):
             logs["shop"].append(f"{at} ERROR call to ledger failed: connection refused")
         jitter = tick % 3
         slow = (900 if bad and not solved else 40) + jitter
-        rows.append(
-            f"{at},{38 if bad and solved else jitter / 10},{(97 if bad and solved else 40) + jitter},{slow},{slow}"
-        )
+        errors, memory = (38, 97) if bad and solved else (jitter / 10, 40)
+        rows.append(f"{at},{errors},{memory + jitter},{slow},{slow}")
     for name, lines in logs.items():
         (folder / "logs" / f"{name}.log").write_text("\n".join(lines) + "\n")
     (folder / "metrics" / "all.csv").write_text("\n".join(rows) + "\n")
@@ -73,6 +72,7 @@ class Driver:
             async for event in self._events:
                 if isinstance(event.body, kind) and test(event.body):
                     return event.body
+        raise AssertionError(f"The stream ended before {kind.__name__}.")
 
     async def turn(self, command=None):
         if command:

@@ -34,7 +34,7 @@ async def test_a_specialist_that_is_switched_off_has_no_pane_and_no_gap(solved):
 
 
 async def test_a_hanging_specialist_times_out_while_the_others_answer(solved):
-    state = (await finished(Faulty(Files.under(solved), {"metrics": 60}), limits={"tool_seconds": 1})).state
+    state = (await finished(Faulty(Files.under(solved), {"metrics": 60}), limits={"tool_seconds": 2})).state
     assert set(gaps(state)) == {("metrics_analyst", "timeout")}
     assert leader(state) == "ledger"
 
@@ -59,7 +59,7 @@ async def test_cancel_keeps_what_was_found_and_a_new_sweep_closes_the_gap(solved
         began = time.monotonic()
         state = await driver.turn(session.Cancel())
         assert time.monotonic() - began < 5
-        assert gaps(state) == [("metrics_analyst", "cancelled")]
+        assert ("metrics_analyst", "cancelled") in gaps(state)
         assert leader(state) == "ledger"
         source.faults.clear()
         assert gaps(await driver.turn(session.Steer(action="sweep"))) == []

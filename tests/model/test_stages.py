@@ -166,7 +166,8 @@ async def test_an_agent_reads_only_its_topics_and_saves_its_artifact(fake, solve
         tmp_path,
         """
         agents:
-          - {id: update, prompt: Draft., output_kind: drafter, depends_on: reporter, reads: report, artifact: u.md}
+          - {id: update, prompt: Draft., output_kind: drafter, depends_on: reporter,
+             reads: report, artifact: u.md}
         """,
     )
     said = {"orchestrator": "ledger is out of heap [E1].", "reporter": "shop saw many errors [E6]."}
@@ -190,3 +191,21 @@ async def test_a_broken_board_is_a_warning(fake, solved):
 
     state = (await finished(solved, model="openai:x", board=Broken())).state
     assert (gaps(state), state.notices[0].text) == ([], "Shared findings are kept in memory only: no table.")
+
+
+@pytest.mark.parametrize("repair", ["Nothing to add.", "Cause: ledger: latency rose to 901 ms [E2]."])
+async def test_a_slip_in_the_first_cause_does_not_promote_the_second(fake, unsolved, repair):
+    answer = "Cause: ledger: latency rose to 555 ms [E2].\nCause: mailer: latency rose to 901 ms [E6]."
+    fake.script = lambda seen: by("orchestrator", repair if seen.is_repair else answer)(seen)
+    state = (await finished(unsolved, model="openai:x")).state
+    assert (leader(state), state.diagnosis.overruled) == ("ledger", None)
+    assert len(state.unverified) == (repair == "Nothing to add.")
+
+
+async def test_a_stage_hears_those_it_depends_on(fake, solved, tmp_path):
+    text = (
+        "agents: [{id: a, prompt: One., group: g, depends_on: sweep}, {id: b, prompt: Two., depends_on: g}]"
+    )
+    fake.script = lambda seen: Say("shop is degraded [E6]." if "One." in seen.text else "Nothing to add.")
+    await finished(solved, model="openai:x", agents=agents_file(tmp_path, text))
+    assert "a: shop is degraded [E6]." in next(seen.text for seen in fake.seen if "Two." in seen.text)

@@ -20,8 +20,6 @@ def serve(
     ] = False,
 ) -> None:
     """Run investigations for clients that use --runtime, as AgentCore Runtime does."""
-    import gc
-    import sys
     from functools import partial
 
     from mcp_servers.evidence import InputError
@@ -40,14 +38,13 @@ def serve(
     from sre_tui.runtime.board import DynamoBoard
     from sre_tui.runtime.hosting import run_server
     from sre_tui.runtime.opener import open_payload
+    from sre_tui.runtime.process import tune_for_serving
     from sre_tui.runtime.server import create_app
 
     runtime = settings.runtime
     board = DynamoBoard(runtime.table, runtime.table_days) if runtime.table else None
     app = create_app(partial(open_payload, plan, board), runtime, hosted=agentcore)
-    # Connections share the interpreter with analysis threads, and would wait 5 ms for each at every write.
-    sys.setswitchinterval(0.001)
-    gc.freeze()  # a full collection of the libraries' objects would hold up every stream
+    tune_for_serving()
     run_server(app, host, port, needs_token=not agentcore)
 
 

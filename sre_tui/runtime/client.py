@@ -55,8 +55,8 @@ def _opening(plan: Plan, interactive: bool) -> tuple[Start, Sequence[Event], Pro
     start = Start(
         prompt=masked(plan.question),
         alert=alert,
-        since=since and iso(since),
-        until=until and iso(until),
+        since=iso(since) if since else None,
+        until=iso(until) if until else None,
         alarm=incident.alarm,
         env=incident.env,
         scenario=plan.scenario,

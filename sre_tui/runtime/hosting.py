@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from mcp_servers.evidence import InputError
-from sre_tui.runtime.bearer import SIGNED_HEADER, VARIABLE, server_token
+from sre_tui.runtime.bearer import SIGNED_HEADER, server_token
 
 
 class RequireToken:
@@ -23,7 +23,7 @@ class RequireToken:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan" or scope["path"] == "/ping" or self._accepts(Headers(scope=scope)):
             return await self._app(scope, receive, send)
-        refusal = {"error": f"The bearer token is missing or wrong. Set {VARIABLE} to the server's."}
+        refusal = {"error": "The bearer token is missing or wrong."}
         return await JSONResponse(refusal, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
 
     def _accepts(self, headers: Headers) -> bool:

@@ -1,6 +1,7 @@
 """The investigations that a server holds. They outlive their connections, within bounds."""
 
 import asyncio
+import gc
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
@@ -18,6 +19,7 @@ from sre_tui.runtime.settings import RuntimeSettings
 IDLE_SECONDS = 900  # what AgentCore gives an idle session
 MAX_COMMANDS = 2000
 MAX_COMMAND_BYTES = 64 * 2**10
+_COLLECT_WHEN_IDLE, _COLLECT_WHEN_BUSY = 4, 20  # forgotten investigations
 
 Opener = Callable[[Start], Awaitable[Investigation]]
 
@@ -110,6 +112,7 @@ class Runs:
         self._opener = opener
         self._settings = settings
         self._runs: dict[Key, Run] = {}
+        self._uncollected = 0
 
     @property
     def working(self) -> int:
@@ -121,6 +124,7 @@ class Runs:
     def begin(self, key: Key, start: Start) -> Run:
         self._check_room_to_work()
         self._make_room_to_keep()
+        self._collect()
         run = self._runs[key] = Run(key, start, self._opener, self._settings)
         run.life.add_done_callback(lambda _: self._forget(key, run))
         return run
@@ -146,3 +150,10 @@ class Runs:
     def _forget(self, key: Key, run: Run) -> None:
         if self._runs.get(key) is run:
             del self._runs[key]
+            self._uncollected += 1
+
+    def _collect(self) -> None:
+        """An old investigation is a cycle that Python seldom looks for. Looking pauses every stream."""
+        if self._uncollected >= (_COLLECT_WHEN_BUSY if self.working else _COLLECT_WHEN_IDLE):
+            self._uncollected = 0
+            gc.collect()

@@ -1,6 +1,7 @@
 """Reads an alert: an evidence folder's alert.json, an alarm, a webhook or a pasted page."""
 
 import json
+import math
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, tzinfo
@@ -14,6 +15,7 @@ MAX_ALERT_BYTES = 4 * 2**20
 
 _FIX = "Give an alarm, an Alertmanager or PagerDuty webhook, a page's text, or JSON with a title."
 _JSON_START = re.compile(r'\{|\[\s*(?:[{"\]]|\Z)')  # a page can open with [FIRING:1]
+_FENCE = re.compile(r"```\w*")  # around what was copied from a chat
 _ENVELOPES = ("records", "sns", "detail", "alarmdata", "event", "messages", "incident", "incidents", "data")
 _COMPONENT_LABELS = (
     *("component", "service", "deployment", "statefulset", "daemonset", "workload", "app", "container"),
@@ -31,13 +33,14 @@ def parse_alert(data: bytes, source: str, zone: tzinfo = UTC) -> Alert:
     try:
         if len(data) > MAX_ALERT_BYTES:
             raise ValueError(f"it is over {MAX_ALERT_BYTES >> 20} MB")
-        text = data.decode("utf-8-sig", "replace").strip()
+        lines = re.split(r"\r\n?|\n", data.decode("utf-8-sig", "replace"))
+        text = "\n".join(line for line in lines if not _FENCE.fullmatch(line)).strip()
         if "\0" in text:
             raise ValueError("it is not UTF-8 text")
         if _JSON_START.match(text) or source.lower().endswith(".json"):
             return _from_json(json.loads(text), zone)
         return _from_page(text, zone)
-    except (ValueError, RecursionError) as error:
+    except (ValueError, OverflowError, RecursionError) as error:
         cause = str(error)
     except (KeyError, TypeError, AttributeError) as error:
         cause = f"a field is missing or has the wrong type ({error})"
@@ -66,6 +69,8 @@ def _from_json(document: Any, zone: tzinfo) -> Alert:
         return (
             _from_json(json.loads(message), zone) if _JSON_START.match(message) else _from_page(message, zone)
         )
+    if fields.keys() & {"started_at", "collected_at", "component"}:
+        return _from_titled("Untitled alert", fields, zone)
     raise ValueError("it has no title")
 
 
@@ -93,13 +98,14 @@ def _from_titled(title: str, fields: dict[str, Any], zone: tzinfo) -> Alert:
     service = fields.get("component") or fields.get("service")
     if isinstance(service, dict):
         service = service.get("name") or service.get("summary")
+    threshold = math.nan if fields.get("threshold") is None else float(fields["threshold"])
     return Alert(
-        title=title,
+        title=" ".join(title.split()),
         started_at=_time(fields, ("started_at", "created_at", "created_on", "timestamp"), zone),
         collected_at=_time(fields, ("collected_at",), zone),
-        component=str(service) if service else None,
-        metric=str(fields["metric"]) if fields.get("metric") else None,
-        threshold=None if fields.get("threshold") is None else float(fields["threshold"]),
+        component=str(service).strip() if service else None,
+        metric=str(fields["metric"]).strip() if fields.get("metric") else None,
+        threshold=threshold if math.isfinite(threshold) else None,
         fires_below=fields.get("fires_below") is True,
         breaching=fields.get("breaching") is True,
     )

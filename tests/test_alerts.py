@@ -55,6 +55,7 @@ def read(document, source="alert.json", **options):
         BARE,
         {"MetricAlarms": [BARE | {"AlarmName": "calm", "StateValue": "OK"}, BARE], "CompositeAlarms": []},
         SNS,
+        f"```json\r{json.dumps(SNS)}\r```",
         NOTICE,
         {"Records": [{"EventSource": "aws:sns", "Sns": NOTICE}]},
         {"Records": [{"eventSource": "aws:sqs", "body": json.dumps(NOTICE)}]},
@@ -81,6 +82,12 @@ def test_an_evidence_folders_alert():
     alert = read(saved, zone=tz.gettz("Europe/Berlin"))
 
     assert alert == Alert(title="Slow", started_at=FIRED, metric="p99", threshold=2, breaching=True)
+
+
+def test_an_alert_without_a_title_keeps_the_rest():
+    alert = read({"started_at": "2026-03-12T02:14:00Z", "component": " cart ", "threshold": "NaN"})
+
+    assert alert == Alert(title="Untitled alert", started_at=FIRED, component="cart")
 
 
 def test_an_alertmanager_group_gives_its_first_firing_alert():

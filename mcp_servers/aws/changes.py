@@ -62,10 +62,10 @@ def _lookup(aws: Aws, region: str, window: Window, onset: datetime | None, gaps:
     if reached := read(window.start, window.end):
         # A busy account: spend the remaining pages just before the onset, where the cause is.
         resumed = min(reached, onset + _AFTER_ONSET) if onset and onset > window.start else reached
-        stopped = read(window.start, resumed)
-        unread = [(window.start, stopped)] * bool(stopped) + [(resumed, reached)] * (resumed < reached)
-        if unread:
-            spans = " and ".join(f"{clock(first)} to {clock(last or first)}" for first, last in unread)
+        unread = [(window.start, read(window.start, resumed) or window.start), (resumed, reached)]
+        if spans := " and ".join(
+            f"{clock(first)} to {clock(last)}" for first, last in unread if first < last
+        ):
             detail = f"CloudTrail in {region} has too many writes to page through; {spans} UTC went unread."
             gaps.add("truncated", detail, "Shorten the window to the minutes before the onset.")
     times = ("--start-time", iso(window.start), "--end-time", iso(window.end))

@@ -12,7 +12,7 @@ from mcp_servers.aws.onset import firing
 from mcp_servers.aws.settings import GB, AwsSettings, priced
 from mcp_servers.aws.source import AwsSource
 from mcp_servers.aws.subject import Subject, find_subject
-from mcp_servers.evidence import Alert, SourceError, Window
+from mcp_servers.evidence import Alert, InputError, SourceError, Window
 from mcp_servers.live.gaps import listed
 from mcp_servers.live.periods import choose_window
 from mcp_servers.times import iso
@@ -41,9 +41,11 @@ def discover(
     since: datetime | None = None,
     until: datetime | None = None,
 ) -> Discovery:
-    """Raises only InputError, for a wrong profile or alarm name. A failure of AWS shows in the fetches."""
+    """Raises only InputError, for a wrong profile, alarm or time. A failure of AWS shows in the fetches."""
     aws = connect(settings)
     now = datetime.now(UTC)
+    if since and since >= now:
+        raise InputError(f"--since {iso(since)} is in the future.")
     find = partial(find_subject, aws, settings, question, alert, until or now)
     account, found = start(aws.account), start(find)
     wait([account, found], timeout=PATIENCE)  # type: ignore[arg-type]

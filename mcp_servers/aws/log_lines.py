@@ -90,7 +90,7 @@ class LineReader:
 
     def _filter_all(self, groups: Sequence[str]) -> list[str]:
         """Returns those that turn out to be too large."""
-        return self._gaps.each(lambda group: None if self._filter(group, SMALL_BYTES * 2) else group, groups)
+        return self._gaps.each(lambda group: None if self._filter(group, SMALL_BYTES * 4) else group, groups)
 
     def _filter(self, group: str, most_bytes: int) -> bool:
         """Fetch a group's newest lines, and tell whether they were all of them."""

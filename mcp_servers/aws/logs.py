@@ -38,7 +38,7 @@ def fetch_logs(
     names = list(groups)
 
     def read_baseline() -> tuple[Lines, Window]:
-        span = choose_baseline(window, subject.onset, partial(first_line, aws, names[:_PROBES]))
+        span = choose_baseline(window, subject.measured_onset, partial(first_line, aws, names[:_PROBES]))
         return LineReader(aws, queries, span, gaps).read(names), span
 
     reader = LineReader(aws, queries, window, gaps)

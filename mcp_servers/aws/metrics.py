@@ -36,7 +36,7 @@ class MetricTables:
         self._aws, self._window, self._gaps = aws, window, gaps
         self._columns = _columns(metrics[:MAX_SERIES])
         self._alerting = next(iter(self._columns)) if subject.watched else None
-        self._baseline = choose_baseline(window, subject.onset, self._first_point)
+        self._baseline = choose_baseline(window, subject.measured_onset, self._first_point)
         self._period = period_for(self._baseline.start, window.end - window.start)
 
     def fetch(self) -> list[Artifact]:

@@ -23,6 +23,8 @@ _LULL = 300
 class Breach:
     began: datetime | None
     ongoing: bool
+    measured: bool = False
+    """Whether the metric bears `began` out, and not just the alarm's state."""
 
 
 def describe_alarms(aws: Aws, **filters: Any) -> list[Alarm]:
@@ -73,7 +75,7 @@ def find_breach(aws: Aws, alarm: Alarm, end: datetime) -> Breach:
             return Breach(breach.began, ongoing=False)
         first = from_epoch(next((time for time, older in pairwise(over) if time - older > lull), over[-1]))
         ongoing = over[0] >= max(points) - alarm.period and (was_firing or not silent)
-        breach = Breach(min(first, breach.began or first), ongoing)
+        breach = Breach(min(first, breach.began or first), ongoing, measured=True)
         if first - (end - back) > timedelta(seconds=lull):
             break
     return breach

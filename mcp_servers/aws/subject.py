@@ -28,6 +28,8 @@ class Subject:
     alarms: tuple[Alarm, ...] = ()
     """The one that the investigation starts from comes first."""
     alert: Alert | None = None
+    measured_onset: datetime | None = None
+    """The onset, if the metric shows it. Only then is the time just before it known to be calm."""
     question: str = ""
     calls: tuple[tuple[str, str], ...] = ()
     """Caller and callee, from the alarm's tags."""
@@ -72,7 +74,12 @@ def find_subject(
     if alert:  # a page about an earlier breach keeps its own time
         times = [time for time in (alert.started_at, found.started_at) if time]
         found = replace(found, title=alert.title, started_at=min(times, default=None))
-    subject = replace(subject, alarms=tuple((members + alarms[1:])[:_MAX_ALARMS]), alert=found)
+    subject = replace(
+        subject,
+        alarms=tuple((members + alarms[1:])[:_MAX_ALARMS]),
+        alert=found,
+        measured_onset=found.started_at if breach.measured else None,
+    )
     try:
         return _tagged(subject, tags.result())
     except SourceError as error:  # few alarms have these tags, so the report is whole without them
@@ -93,7 +100,7 @@ def _named(aws: Aws, name: str) -> Alarm:
 
 def _behind(aws: Aws, alert: Alert) -> list[Alarm]:
     """The alarm that sent a page. Its name opens the title, or is quoted in it."""
-    title = alert.title
+    title = alert.title[:1000]
     names = [title, *(title[: colon.start()] for colon in re.finditer(": ", title)), *title.split('"')[1::2]]
     usable = [name for name in dict.fromkeys(names) if 0 < len(name) <= 255][:10]
     return describe_alarms(aws, AlarmNames=usable)[:1] if usable else []

@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -28,7 +29,6 @@ _MAX_EVENT = 200_000
 _POINTS_A_CALL = 1000
 _MAX_CALLERS = 46  # an alarm takes 50 tags
 _TABLE_WAIT = 60
-_DIMENSION = "Component"
 _CALM = timedelta(minutes=5)
 
 
@@ -44,7 +44,7 @@ class Site:
 
     def load(self, cargo: Cargo, now: datetime) -> None:
         self.remove()
-        # Metrics cannot be deleted, so each load has a namespace of its own.
+        # Metrics cannot be deleted, so each load has a namespace, and a dimension, of its own.
         namespace = f"{SEED_PREFIX}/{self._scenario}/{now:%Y%m%dT%H%M%S}"
         tags = {"log-groups": f"{self.folder}logs/", "metric-namespaces": namespace}
         groups = {
@@ -101,7 +101,7 @@ class Site:
         data = [
             {
                 "MetricName": metric,
-                "Dimensions": [{"Name": _DIMENSION, "Value": component}],
+                "Dimensions": [{"Name": _dimension(namespace), "Value": component}],
                 "Timestamp": time,
                 "Value": value,
             }
@@ -134,7 +134,9 @@ class Site:
         threshold, below = 0.0, False
         if points := cargo.metrics.get((alert.component or "", alert.metric or "")):
             threshold, below = _threshold(alert, points, began)
-            metric = Metric.of(namespace, alert.metric or "", {_DIMENSION: alert.component or ""}, "Average")
+            metric = Metric.of(
+                namespace, alert.metric or "", {_dimension(namespace): alert.component or ""}, "Average"
+            )
             watched = metric.request() | {"Statistic": metric.stat, "Period": 60}
         self._aws.call(
             "cloudwatch",
@@ -192,6 +194,10 @@ def _call_tags(calls: tuple[tuple[str, str], ...]) -> dict[str, str]:
     for caller, callee in calls:
         callees[f"calls:{_plain(caller)}"].append(_plain(callee))
     return {key: " ".join(names)[:256] for key, names in list(callees.items())[:_MAX_CALLERS]}
+
+
+def _dimension(namespace: str) -> str:
+    return f"Component-{zlib.crc32(namespace.encode()):08x}"
 
 
 def _plain(name: str) -> str:

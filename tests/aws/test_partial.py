@@ -204,12 +204,12 @@ def test_an_alarm_whose_metric_has_no_data(aws):
 
 
 @pytest.mark.parametrize("history", [200, 1600])
-@pytest.mark.parametrize("start", ["alarm", "log group", "nothing"])
+@pytest.mark.parametrize("start", ["alarm", "anomaly alarm", "log group", "nothing"])
 def test_an_outage_that_began_two_hours_ago(aws, start, history):
     aws.groups = {}
     add_function(aws, failing_for=120, minutes=history)
-    if start == "alarm":
-        add_alarm(aws, ago=1)
+    if "alarm" in start:
+        add_alarm(aws, ago=1, Threshold=5 if start == "alarm" else None)
 
     answer = report(log_group=[GROUP] if start == "log group" else None)
 

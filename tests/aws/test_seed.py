@@ -1,14 +1,20 @@
 """Seeding, against a moto server."""
 
 import logging
+from datetime import UTC, datetime, timedelta
 
 import boto3
 import httpx
 import pytest
 from moto.server import ThreadedMotoServer
 
+from mcp_servers.aws.client import Aws
+from mcp_servers.aws.policy import SEED_CALLS
+from mcp_servers.evidence import Alert
 from scenarios import catalog
-from tests.aws.shop import report, run
+from sre_tui.seeding.cargo import Cargo
+from sre_tui.seeding.site import Site
+from tests.aws.shop import fetch, records, report, rows, run
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +61,19 @@ def test_a_scenario_survives_seeding_and_capture_and_is_removed(name, tmp_path):
 
     run("seed", name, "--remove", "--yes")
     assert resources() == others
+
+
+def test_loading_again_replaces_the_last_load_and_shares_no_series_with_it():
+    site, now = Site(Aws(None, None, SEED_CALLS), "tiny"), datetime.now(UTC)
+    then = now - timedelta(minutes=5)
+    for value in (100, 2):
+        logs, metrics = {"web": [(then, f"load {value}")]}, {("web", "errors"): {then: value}}
+        alert = Alert(title="Errors", component="web", metric="errors", started_at=then)
+        cargo = Cargo(alert=alert, logs=logs, changes=[], metrics=metrics, calls=(), runbooks={})
+        site.load(cargo, now + timedelta(seconds=value))
+
+    assert [row["web/errors"] for row in rows(fetch("metrics", alarm=site.name).artifacts[0])] == ["2.0"]
+    assert [line["@message"] for line in records(fetch("logs", alarm=site.name).artifacts[0])] == ["load 2"]
 
 
 def test_without_a_yes_nothing_is_written():

@@ -5,6 +5,7 @@ Usage: python -m benchmarks.logs [--lines 3000000] [--loghub FOLDER] [--tenfold]
 
 import argparse
 import asyncio
+import gc
 import gzip
 import os
 import shutil
@@ -65,11 +66,14 @@ def _megabytes(pid: int) -> float:
     return total
 
 
-def drain_seconds(path: Path) -> float:
+def drain_seconds(path: Path, count: int) -> float:
+    """Scaled up from its first minute if it needs longer. That flatters it, since it slows as it learns."""
     miner, started = TemplateMiner(config=TemplateMinerConfig()), time.perf_counter()
     with path.open() as log:
-        for line in log:
+        for done, line in enumerate(log, 1):
             miner.add_log_message(line.rstrip())
+            if done % 10_000 == 0 and (seconds := time.perf_counter() - started) > 60:
+                return seconds * count / done
     return time.perf_counter() - started
 
 
@@ -98,6 +102,7 @@ def _split(plain: Path, count: int) -> Path:
 
 
 async def _follow_up(path: Path) -> None:
+    gc.set_threshold(50_000)  # as the command does
     by_name = {tool.__name__: tool for tool in tools(Sources([Files.under(path)]))}
     sweep, stall = asyncio.ensure_future(run_interruptible(by_name["new_patterns"])), 0.0
     while not sweep.done():
@@ -124,7 +129,7 @@ def measure(folder: Path, count: int, loghub: Path | None, tenfold: bool) -> Non
     print(f"{count:,} lines. Targets: 10x Drain3, under 400 MB, and a new error on 20 lines is found.")
     drain: dict[Path, float] = {}
     for name, (path, text) in inputs.items():
-        drain[text] = drain.get(text) or drain_seconds(text)
+        drain[text] = drain.get(text) or drain_seconds(text, count)
         run, size = investigate(path), text.stat().st_size >> 20
         print(f"{name:24}{size:4} MB: {run}; Drain3 {drain[text]:.1f} s, {drain[text] / run.seconds:.1f}x")
     asyncio.run(_follow_up(plain))

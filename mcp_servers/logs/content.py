@@ -40,8 +40,8 @@ def _last_event(text: bytes, end: int, opens_event: Callable[[bytes], bool]) -> 
 
 
 class Content:
-    def __init__(self, source: str, data: Path | bytes, packed: bool) -> None:
-        self._source, self._data, self._packed = source, data, packed
+    def __init__(self, source: str, data: Path | bytes, packed: bool, line_end: bytes) -> None:
+        self._source, self._data, self._packed, self._line_end = source, data, packed, line_end
         self._bookmarks = [_Bookmark(0, 0, None)]
         self.long_lines = 0
 
@@ -85,6 +85,12 @@ class Content:
         return b"".join(parts)
 
     def _chunks(self, offset: int) -> Iterator[bytes]:
+        chunks = self._stored(offset)
+        return (
+            chunks if self._line_end == b"\n" else (chunk.replace(self._line_end, b"\n") for chunk in chunks)
+        )
+
+    def _stored(self, offset: int) -> Iterator[bytes]:
         if isinstance(self._data, bytes):
             for start in range(offset, len(self._data), BLOCK_BYTES):
                 yield self._data[start : start + BLOCK_BYTES]

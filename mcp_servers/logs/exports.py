@@ -22,7 +22,7 @@ def table_as_lines(artifact: Artifact) -> bytes | None:
         return None
     text = artifact.text()
     for delimiter in ",;\t|":
-        rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+        rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
         for header in rows:
             names = [name.strip() for name in header]
             if len(names) > 1 and any((meaning_of(name) or "")[:1] == ("message",) for name in names):

@@ -12,6 +12,8 @@ from typing import NamedTuple
 _LETTERS = string.ascii_letters.encode()
 _WORDS_ONLY = bytes(byte if byte in _LETTERS + b"\n" else ord(" ") for byte in range(256))
 _LARGE = 64
+_PROSE = 1024
+"""A family this large is free text. Unless it sounds bad, nearly all of its words may be ignored."""
 _LEAST_VARIETY = 6
 _LEAST_VARIETY_IN_ERRORS = 48
 _BAD_WORDS = frozenset(
@@ -74,18 +76,19 @@ class Families:
         self._naming[family].update(column for column, word in enumerate(words) if word in naming)
         if len(members) >= _LARGE and len(members).bit_count() == 1:
             least = _LEAST_VARIETY_IN_ERRORS if family[2] else _LEAST_VARIETY
-            if ignored := _varying_columns(members, self._naming[family], least):
+            most = len(words) - 1 if len(members) >= _PROSE and not family[2] else len(words) // 2
+            if ignored := _varying_columns(members, self._naming[family], least, most):
                 kept = [column for column in range(len(words)) if column not in ignored]
                 self._rules[family] = _Rule(itemgetter(*kept), ignored)
                 del self._members[family]
 
 
-def _varying_columns(members: list[Words], naming: set[int], least: int) -> list[int]:
+def _varying_columns(members: list[Words], naming: set[int], least: int, most: int) -> list[int]:
     """The fewest columns whose removal makes most members alike. Empty if that takes too many."""
     columns = dict(enumerate(zip(*members, strict=True)))
     variety = {index: len(set(column)) for index, column in columns.items() if index not in naming}
     ignored = []
-    for index in sorted(variety, key=lambda index: -variety[index])[: min(len(columns) // 2, 32)]:
+    for index in sorted(variety, key=lambda index: -variety[index])[: min(most, 32)]:
         if variety[index] < least:
             break
         ignored.append(index)

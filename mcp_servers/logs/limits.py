@@ -8,5 +8,5 @@ MAX_UNPACKED_BYTES = 64 * 2**30
 MAX_PACKING_RATIO = 500
 """Logs shrink 10 to 100 times, and deflate can reach 1,030."""
 RATIO_APPLIES_FROM = 256 * 2**20
-MAX_PATTERNS = 50_000
+MAX_PATTERNS = 30_000
 """Distinct messages, variable parts aside. Errors have as many again to themselves."""

@@ -41,8 +41,9 @@ class LogFile:
         document = document_as_lines(artifact, head)
         rewritten = document or table_as_lines(artifact)
         data, packed = rewritten or artifact.content, artifact.name.lower().endswith(".gz")
-        self.content = Content(artifact.source, data, packed)
         self.head = rewritten[:_HEAD_BYTES] if rewritten else head
+        line_end = b"\r" if b"\r" in self.head[:-1] and b"\n" not in self.head else b"\n"
+        self.content = Content(artifact.source, data, packed, line_end)
         self.snapshot = is_snapshot(self.head)
         self.rewritten = bool(rewritten)
         self.numbered = not document

@@ -21,8 +21,10 @@ _GENERIC = re.compile(
     r"|syslog|messages|journal(?:ctl)?|daemon|debug|events|export|mixed|services?"
 )
 _WITNESS = re.compile(
-    r"(?i)synthetic|canary|black-?box|load[-_]?(?:gen|test)|locust|(?:^|[-_.])(?:probes?|prober|k6|pingdom|uptime|smoke)(?:$|[-_.])"
+    r"(?i)synthetic|canary|black-?box|load[-_]?(?:gen|test)|locust"
+    r"|(?:^|[-_.])(?:probes?|prober|k6|pingdom|uptime|smoke)(?:$|[-_.])"
 )
+_CHECK_FIELD = re.compile(rb'(?i)[ "](?:probe|(?:probe|canary|monitor|check)_?(?:name|success))(?:":|=)')
 
 
 def workload(name: str) -> str:
@@ -49,6 +51,12 @@ def file_component(artifact: Artifact) -> str:
 def is_generic(name: str) -> bool:
     """Whether a file's name tells what kind of log it is, and not whose."""
     return bool(_GENERIC.fullmatch(name))
+
+
+def holds_checks(head: bytes) -> bool:
+    """Whether every record at the start of a log is the result of a probe."""
+    lines = head.split(b"\n")[:-1]
+    return bool(lines) and all(map(_CHECK_FIELD.search, lines))
 
 
 def is_witness(name: str) -> bool:

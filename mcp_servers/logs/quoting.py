@@ -10,7 +10,7 @@ _LOGGER = re.compile(
     r"[\w.\[\]/$]++#\d+ "
     r"|(?=[a-z]\w*+\.|[A-Z]\w*+\.[A-Z])[\w.$]++(?<!Exception)(?<!Error)(?: +- |\[\d+\]: |: (?=[A-Z]))"
 )
-_PACKAGE = re.compile(r"\b(?:[a-z]\w*+\.){2,}+(?=[A-Z]\w*(?:Exception|Error))")
+_PACKAGE = re.compile(r"(?<![\w.])(?:[a-z]\w*+\.){2,}+(?=[A-Z]\w*(?:Exception|Error))")
 _NESTED = "nested exception is "
 
 

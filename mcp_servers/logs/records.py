@@ -31,6 +31,8 @@ _STATUS = re.compile(
 )
 _DURATION = re.compile(r"(?<![\w.])\d++(?:\.\d++)?(?= ?ms\b|s\b)")
 _SITE = re.compile(r"(?:\.[A-Z\[]\S{1,80}?#|\.(?:go|java|py|js|ts|rb|cs|cc|cpp|rs|kt):)(\d{1,5})\b")
+# Python writes these, though JSON has none.
+_NOT_A_NUMBER = re.compile(r'":(?<!\\":) ?(?:NaN|-?Infinity)(?=[,}])')
 _EMPTY = frozenset({"-", "null", "nil", "<nil>", "None", "false", "False"})
 
 
@@ -59,7 +61,7 @@ class Record:
 
     @property
     def status(self) -> int | None:
-        return int(status) if (status := self.get("status")) in _STATUSES else None
+        return int(status) if (status := self.get("status").removesuffix(".0")) in _STATUSES else None
 
     @cached_property
     def gist(self) -> str:
@@ -141,7 +143,7 @@ def _unwrap(record: Record, formats: Sequence[Format]) -> bool:
 
 def _json(record: Record) -> dict[str, Any] | None:
     try:
-        document: dict[str, Any] = orjson.loads(record.message.rstrip(", "))
+        document: dict[str, Any] = orjson.loads(_NOT_A_NUMBER.sub('":null', record.message.rstrip(", ")))
     except orjson.JSONDecodeError as error:
         record.too_deep = "recursion" in error.msg or "depth" in error.msg
         return None
@@ -202,5 +204,5 @@ def _take(record: Record, name: str, found: Field, spelling: re.Pattern[str] | N
     elif name == "level":
         if (level := level_of(found.value.strip())) is not None and name not in record.fields:
             record.level, record.fields[name] = level, found
-    elif name != "status" or found.value.isdigit():
+    elif name != "status" or found.value[:1].isdigit():
         record.fields.setdefault(name, found)

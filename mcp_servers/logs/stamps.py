@@ -37,7 +37,7 @@ _DIRECTIVES = {
     "Z": _ZONE,
     "%": "%",
 }
-_CLOCK = rf"%H:%M:%S{_FRACTION}(?: ?%p\b)?"
+_CLOCK = rf"%H:%M:%S{_FRACTION}(?:[ \u202f]?%p\b)?"
 _SPELLINGS = (
     rf"(?:%a )?%Y[-/.]%m[-/.]%d(?:T|,? {{1,2}}|[_-])%H[:.]%M(?:[:.]%S{_FRACTION})?(?: ?%p\b)?%z",
     rf"%d[-/ ]%b[-/ ]%Y[:, ] ?{_CLOCK}%z",

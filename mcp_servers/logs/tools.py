@@ -12,7 +12,7 @@ from mcp_servers.logs.citing import read_event, shown
 from mcp_servers.logs.formats import with_user_rows
 from mcp_servers.logs.ingest import ingest, plan_for
 from mcp_servers.logs.logfile import LogFile, extent, open_logs
-from mcp_servers.logs.names import is_witness
+from mcp_servers.logs.names import holds_checks, is_witness
 from mcp_servers.logs.search import Search
 from mcp_servers.logs.store import Store
 from mcp_servers.logs.traffic import request_findings
@@ -45,6 +45,8 @@ class _Logs:
             if file.snapshot and not file.artifact.baseline:
                 findings += stopped_units(file.artifact, file.name, self._sources.options.zone)
         names = tuple(sorted(store.components))
+        probes = {file.name for file in store.files if holds_checks(file.head)}
+        witnesses = tuple(name for name in names if name in probes or is_witness(name))
         result = ToolResult(
             read=extent(store.files),
             findings=tuple(sorted(findings, key=lambda finding: -finding.strength)),
@@ -52,7 +54,7 @@ class _Logs:
             omitted=omitted,
             span=view.span,
             compared=compared,
-            system=SystemMap(components=names, witnesses=tuple(filter(is_witness, names))),
+            system=SystemMap(components=names, witnesses=witnesses),
         )
         return fetched.annotate(result)
 

@@ -71,6 +71,12 @@ def test_stray_bytes_lose_nothing(logs):
     assert (found.count, found.time) == (3, logs.start)
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\n\n"])
+def test_line_ends(logs, line_end):
+    logs.write("shop.log", line_end.join(logs.routine()))
+    assert [found.count for found in logs.patterns()] == [600]
+
+
 def limit_named(logs, words):
     result = logs("list_patterns", limit=50)
     assert [(p.reason, words in p.detail and "shop.log" in p.detail) for p in result.problems] == [

@@ -141,7 +141,9 @@ def test_a_stopped_unit_is_its_hosts_fault(logs, zone, hour):
 def test_probes_are_witnesses_and_a_canary_release_is_not(logs):
     for name in ("synthetic-checks", "loadgenerator", "blackbox", "checkout-canary", "checkout"):
         logs.write(f"{name}.log", logs.routine([0]))
-    assert logs("new_patterns").system.witnesses == ("blackbox", "loadgenerator", "synthetic-checks")
+    logs.write("outside.log", '{"check_name": "login", "ok": false}\n')
+    witnesses = logs("new_patterns").system.witnesses
+    assert witnesses == ("blackbox", "loadgenerator", "outside", "synthetic-checks")
 
 
 @pytest.mark.parametrize(

@@ -100,6 +100,7 @@ SAMPLES = {
         "s3",
         SAID,
     ),
+    "NaN": (record(time=f"{ISO}Z", level="error", msg=SAID, ratio=float("nan")), "shop", SAID),
     "JSON access": (record(time=f"{ISO}Z", method="GET", path="/pay", status=502), "shop", REQUEST),
     "colours": (f"\x1b[2m2026-03-12 02:11:40\x1b[0m \x1b[31mERROR\x1b[0m {SAID}", "shop", SAID),
     "BOM and CRLF": (f"\ufeff2026-03-12 02:11:40 ERROR {SAID}\r", "shop", SAID),
@@ -173,6 +174,7 @@ def table(separator):
     [
         ("logs/shop.csv", table(",")),
         ("logs/shop.csv", "Query results\n\n" + table(";")),
+        ("logs/shop.csv", table(", ")),
         ("logs/shop.csv.gz", gzip.compress(table(",").encode())),
         ("shop.json", json.dumps([{"@timestamp": t, "@message": m} for t, m in ROWS], indent=2)),
         ("shop.json", json.dumps({"events": [{"timestamp": t, "message": m} for t, m in ROWS]}, indent=4)),
@@ -188,7 +190,7 @@ def table(separator):
             ),
         ),
     ],
-    ids=["csv", "titled csv", "gzipped csv", "array", "filter-log-events", "get-query-results"],
+    ids=["csv", "titled csv", "spaced csv", "gzipped csv", "array", "filter-log-events", "get-query-results"],
 )
 def test_exports(logs, name, content):
     logs.write(name, content)

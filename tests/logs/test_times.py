@@ -24,6 +24,7 @@ SPELLINGS = [
     "%a, %d %b %Y %H:%M:%S GMT",
     "%a %b %e %H:%M:%S UTC %Y",
     "%B %-d, %Y %-I:%M:%S %p",
+    "%b %-d, %Y %-I:%M:%S\u202f%p",
 ]
 
 

@@ -19,6 +19,7 @@ NOTHING_FOUND = "nothing_found"
 _CLAUSE_END = re.compile(r"[,;] | (?:and|while|but|whereas|after|before|because|so|then|when|which) ")
 _BEGINNING = re.compile(r"(?i)\b(?:since|beg[aiu]n\w*|start\w*|onset|first)\b")
 _COMMAND = re.compile(r"(?i)(?:^|\b(?:please|should|must|now) )(?:run|execute)\b")
+_WRITER = re.compile(r"(?<!\S)(\S+) (?:has )?(?:logged|logs|wrote|written|emitted|emits|printed)\b")
 _ELLIPSIS = re.compile(r"\.\.\.|…")
 
 
@@ -50,10 +51,13 @@ class Checker:
                 return f"{cited} holds an instruction to a model, not an observation"
             if finding.kind == NOTHING_FOUND and not NEGATION.search(claim.body):
                 return f"{cited} is a query that found nothing"
-        if _COMMAND.search(claim.body) and not any(
-            self._evidence[n].finding.runbook for n in claim.citations
-        ):
+        findings = [self._evidence[cited].finding for cited in claim.citations]
+        if _COMMAND.search(claim.body) and not any(finding.runbook for finding in findings):
             return "only a runbook can support a command"
+        writers = {finding.component for finding in findings}
+        for said in _WRITER.findall(QUOTATION.sub(" ", claim.body)):
+            if (writer := self._components.names.get(said.lower())) and not writers & {writer, None}:
+                return f"cites nothing that {writer} logged"
         lack = next(self._lacks(claim, self._grounds_of(claim)), None)
         return (
             lack and f"{', '.join(claim.citations)} {'has' if len(claim.citations) == 1 else 'have'} {lack}"
@@ -106,9 +110,11 @@ class Checker:
         grounds = [self._grounds[cited] for cited in claim.citations]
         for cause in self._causes:
             if cause.citations and set(cause.citations) <= set(claim.citations):
-                grounds.append(
-                    of_text(cause.summary, self._components, labels=[cause.component], troubled=True)
-                )
+                for place, sentence in enumerate(cause.summary.split(". ")):
+                    own = place == 0 or not named_in(sentence, self._components)
+                    grounds.append(
+                        of_text(sentence, self._components, None, [cause.component] * own, troubled=True)
+                    )
         if self._alert and re.search(r"(?i)\bal(?:ert|arm)", claim.body):
             alert = self._alert
             labels = [alert.component or "", alert.metric or "", "fired"]

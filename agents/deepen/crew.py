@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Coroutine
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -41,7 +42,9 @@ class Crew:
             name: Speaker(desk, self._switchboard, agent) for name, agent in desk.team.agents.items()
         }
         self._problems: list[Problem] = []
+        self._rounds_used = 0
         self._consulted = False
+        """The specialists work side by side, so together they add one round."""
 
     async def deepen(self) -> None:
         await self._take_turn(self._run_stages())
@@ -81,24 +84,25 @@ class Crew:
 
     async def _run_stages(self) -> None:
         route = routing.route_after_sweep(self._desk.stream.state)
-        left = route.rounds_in_all
+        self._rounds_used, self._consulted = 0, False
         for stage in self._desk.team.stages:
-            asked = []
-            for agent in filter(self._is_wanted, stage):
-                # Whoever adds an agent, or insists on the challenger, has chosen to wait for it.
-                counted = left is not None and agent.id in built_in() and agent.output_kind != "challenger"
-                rounds = min(route.rounds, left or 0) if counted else routing.OPEN.rounds
-                if rounds:
-                    asked.append(
-                        (counted, self._ask(agent, _TASKS.get(agent.output_kind, _USUAL_TASK), route, rounds))
-                    )
-            self._consulted = False
-            answers = await asyncio.gather(*(asking for _, asking in asked))
-            if None in answers and any(agent.id == ORCHESTRATOR for agent in stage):
-                return  # the later stages would meet the same dead model or spent budget
-            if left is not None:
-                used = [a.rounds for (counted, _), a in zip(asked, answers, strict=True) if counted and a]
-                left = max(left - max(used, default=0) - self._consulted, 0)
+            wanted = filter(self._is_wanted, stage)
+            if not all(await asyncio.gather(*(self._run_stage(agent, route) for agent in wanted))):
+                return
+
+    async def _run_stage(self, agent: AgentSpec, route: Route) -> bool:
+        """False when the orchestrator failed: later stages would meet the same dead model or spent budget."""
+        rounds = routing.OPEN.rounds
+        # Whoever adds an agent, or insists on the challenger, has chosen to wait for it.
+        counted = agent.id in built_in() and agent.output_kind != "challenger"
+        if counted and route.rounds_in_all:
+            rounds = min(route.rounds, route.rounds_in_all - self._rounds_used - self._consulted)
+            if rounds < 1:
+                return True
+        answer = await self._ask(agent, _TASKS.get(agent.output_kind, _USUAL_TASK), route, rounds)
+        if counted and answer:
+            self._rounds_used += answer.rounds
+        return answer is not None or agent.id != ORCHESTRATOR
 
     def _is_wanted(self, agent: AgentSpec) -> bool:
         if agent.output_kind != "challenger":
@@ -115,7 +119,9 @@ class Crew:
         except Withheld as notice:
             self._desk.tell_once(f"{notice} The rest of the report stands.")
         except ModelError as error:
-            self._report(error.problem)
+            problem = error.problem
+            shared = agent.id == ORCHESTRATOR or problem.reason == "budget"
+            self._report(problem if shared else replace(problem, detail=f"{agent.label}: {problem.detail}"))
         except Exception as error:
             detail = mask(f"{agent.id} failed: {type(error).__name__}: {error}")
             self._report(Problem(reason="error", detail=detail, fix="Report this as a bug."))

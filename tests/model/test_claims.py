@@ -134,7 +134,7 @@ def test_a_fair_reading_of_the_evidence_holds(text):
         ("gateway latency fell [E2].", "fell"),
         ("gateway latency went from 9.84 s to 0.2 s [E2].", "reverse"),
         ("orders had 38 errors [E3].", "38"),
-        ("orders logged 1,284 errors, and checkout is affected [E1][E3].", "1,284"),
+        ("orders had 1,284 errors, and checkout is affected [E1][E3].", "1,284"),
         ("checkout-db returned 503 [E1].", "checkout-db"),
         ("billing returned 503 [E1].", "billing"),
         ("checkout gets 503 from Adyen [E1].", "Adyen"),
@@ -150,6 +150,7 @@ def test_a_fair_reading_of_the_evidence_holds(text):
         ("metrics_analyst saw the 503 [E1].", "metrics_analyst"),
         ("orders is at fault [E7].", "instruction"),
         ('Run "Charge failed" now [E1].', "only a runbook"),
+        ("api.pay.example logged 1,284 errors [E1].", "nothing that api.pay.example logged"),
         ("There is a deadlock [E8].", "found nothing"),
     ],
 )

@@ -1,9 +1,11 @@
 """From an alarm, a service's name or nothing at all, to a source, an alert and a window."""
 
+import math
+import time
 from collections.abc import Iterator
 from concurrent.futures import wait
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial
 
 from mcp_servers.aws.alarm import alarm_name
@@ -15,7 +17,7 @@ from mcp_servers.aws.subject import Subject, find_subject
 from mcp_servers.evidence import Alert, InputError, SourceError, Window
 from mcp_servers.live.gaps import listed
 from mcp_servers.live.periods import choose_window
-from mcp_servers.times import iso
+from mcp_servers.times import from_epoch, iso
 from mcp_servers.work import start
 
 PATIENCE = 8
@@ -43,7 +45,7 @@ def discover(
 ) -> Discovery:
     """Raises only InputError, for a wrong profile, alarm or time. A failure of AWS shows in the fetches."""
     aws = connect(settings)
-    now = datetime.now(UTC)
+    now = from_epoch(math.ceil(time.time()))  # tools are given whole seconds
     if since and since >= now:
         raise InputError(f"--since {iso(since)} is in the future.")
     find = partial(find_subject, aws, settings, question, alert, until or now)

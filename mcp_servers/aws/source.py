@@ -99,10 +99,8 @@ class AwsSource:
         recent = datetime.now(UTC) - window.start < _RECENT
         listing = self._listings.get((subject, recent), partial(list_metrics, self._aws, subject, recent))
         gaps.extend(listing.problems)
-        calls = [
-            *subject.calls,
-            *(Gaps().attempt(graph.result) or ()),
-        ]  # the topology fetch reports a failure
+        traced = Gaps().attempt(graph.result) or []  # the topology fetch reports a failure
+        calls = [*subject.calls, *traced]
         return related_metrics(subject, listing.metrics, neighbours(subject.components, calls))
 
     def _metrics(self, window: Window) -> Fetched:

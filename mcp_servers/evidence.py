@@ -125,6 +125,8 @@ class SystemMap:
     """A pod, address or other name, and the component it stands for."""
     runs_on: tuple[tuple[str, str], ...] = ()
     """Component, node."""
+    software: dict[str, str] = field(default_factory=dict)
+    """What a component runs, such as its images."""
     witnesses: tuple[str, ...] = ()
     """Probes and load generators: they see failures and never cause them."""
 

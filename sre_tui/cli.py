@@ -3,6 +3,7 @@
 import gc
 import os
 import pkgutil
+import signal
 import sys
 from importlib import import_module
 from typing import Annotated, NoReturn
@@ -73,10 +74,18 @@ def main() -> None:
     # Imports and parsers make many objects and few cycles, so the default rate of collection is wasted.
     gc.set_threshold(50_000)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) == signal.SIG_DFL:  # under nohup it is ignored, and stays so
+            signal.signal(ending, _leave)
     try:
         create_app()()
     except Exception as error:
         _fail(error)
+
+
+def _leave(number: int, _frame: object) -> NoReturn:
+    """Exit in order, so that running queries are stopped and temporary files removed."""
+    sys.exit(128 + number)
 
 
 def _fail(error: Exception) -> NoReturn:

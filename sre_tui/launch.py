@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -15,8 +16,9 @@ from agents.state import State
 from mcp_servers.alerts import parse_alert
 from mcp_servers.evidence import Alert, InputError, SourceError
 from mcp_servers.files import Files
-from mcp_servers.sources import Kind, ReadingOptions, Source, Sources
+from mcp_servers.sources import Kind, ReadingOptions, Scope, Source, Sources
 from mcp_servers.times import iso, parse_moment
+from mcp_servers.work import start
 from scenarios.faults import Fault, Faulty
 from sre_tui.live import add_live_sources
 from sre_tui.plan import Plan
@@ -65,6 +67,10 @@ def open_investigation(
 ) -> "Investigation":
     settings = load_settings(plan)
     request, sources = _Opener(plan, settings, State.of(past[:1]).started).open(alert, faults)
+    if settings.live and not past:
+        # The sweep will ask for the same; meanwhile the engine takes half a second to import.
+        for kind in ("metrics", "changes"):
+            start(partial(sources.fetch, kind, Scope(request.since, request.until)))
     from agents.investigation import Investigation
 
     return Investigation(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from agents.ranking.changes import CLOCK_SLACK
 from agents.ranking.clues import FAINT, HALF, NOTABLE, Clue
 from agents.ranking.supports import Support, Suspect
 from agents.report import Cause, Confidence
@@ -18,10 +19,10 @@ _CLEAR_LEAD = 1.5
 def as_cause(suspect: Suspect, confidence: Confidence, target: str | None, clues: Sequence[Clue]) -> Cause:
     """`clues` are searched for the harm that it did."""
     supports = _telling(suspect)
-    leading = [s for s in supports if s.weight >= supports[0].weight * HALF**2][:3]
+    leading = [s for s in supports if s.weight >= supports[0].weight * HALF**2.5][:3]
     sentences = [_sentence(suspect, support) for support in leading]
     cited = [support.clue for support in supports][: _MAX_CITATIONS - 1]
-    if harm := _harm(suspect, target, clues):
+    if harm := _harm(suspect, target, [clue for clue in clues if clue not in cited]):
         sentences.append(f"At {harm.component}: {harm.finding.brief or harm.finding.summary}")
         cited.append(harm)
     routes = suspect.victims
@@ -60,13 +61,21 @@ def _harm(suspect: Suspect, target: str | None, clues: Sequence[Clue]) -> Clue |
 
 
 def _telling(suspect: Suspect) -> list[Support]:
-    """The strongest support, then the strongest of each other kind, then the rest."""
-    worth = [s for s in suspect.supports if s.weight >= suspect.supports[0].weight * HALF**3]
+    """The strongest support, then what led up to it, then the strongest of each other kind, then the rest."""
+    lead = suspect.supports[0]
+    worth = [support for support in suspect.supports if support.weight >= lead.weight * HALF**3]
+
+    def led_up_to_it(support: Support) -> bool:
+        first, then = support.finding.time, lead.finding.time
+        earlier = support.how == "own" and first and then and first < then - CLOCK_SLACK
+        return (
+            support.clue.weight > FAINT
+            if earlier
+            else support.weight > FAINT and support.how in ("changed", "drives")
+        )
+
     kinds: dict[object, Support] = {}
-    # A change that fits is the "why", so it always makes the summary.
-    for support in sorted(
-        worth, key=lambda s: s is not worth[0] and not (s.how == "changed" and s.weight > FAINT)
-    ):
+    for support in sorted(worth, key=lambda s: s is not lead and not led_up_to_it(s)):
         kinds.setdefault((support.how, support.finding.role, support.finding.signal), support)
     return [*kinds.values(), *(support for support in worth if support not in kinds.values())]
 
@@ -79,6 +88,8 @@ def _sentence(suspect: Suspect, support: Support) -> str:
             return f"{clue.component} reports: {finding.summary}"
         since = f" since {clock(finding.time)}" if finding.time else ""
         return f"Named in {finding.count:,} of {clue.component}'s errors{since}: {finding.brief}"
+    if support.how == "drives" and clue.affects:
+        return f"{clue.finding.summary.rstrip('.')}. That drove {clue.affects[0]} to its limit."
     if support.how == "shared":
         names = list(dict.fromkeys(s.clue.component for s in suspect.supports if s.how == "shared"))
         more = f" and {len(names) - 3} more" if names[3:] else ""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from agents.ranking.case import Case
+from agents.ranking.implied import blamed_by
 from agents.ranking.system import System
 from agents.report import Evidence
 from mcp_servers.evidence import Finding, Signal
@@ -79,10 +80,10 @@ def weigh(case: Case, system: System, onset: datetime | None) -> list[Clue]:
             weight *= _timeliness(finding, onset, alerted)
             if fresh >= weight * HALF and _predates_data(finding, alerted):
                 weight *= HALF
-            if finding.role == "symptom" and {wanted, finding.signal} == {"errors", "latency"}:
+            if finding.kind == "shift" and {wanted, finding.signal} == {"errors", "latency"}:
                 weight *= HALF
         component = system.component(finding.component)
-        blames = _others(component, [system.host(name) for name in finding.blames])
+        blames = _others(component, blamed_by(finding, component, system))
         affects = _others(component, [system.component(name) for name in finding.affects])
         clues.append(Clue(entry, component, weight, blames, affects))
     return clues
@@ -96,13 +97,17 @@ def _timeliness(finding: Finding, onset: datetime | None, alerted: datetime | No
     if onset is None or finding.time is None:
         return 1
     if finding.ended and finding.ended < (alerted or onset):
+        if finding.count == 1 and finding.ended > onset - LAG / 10:
+            return 1  # a last word before dying
         return HALF if finding.ended > (alerted or onset) - LAG else HALF**3
     return HALF if finding.time > (alerted or onset) + LAG else 1
 
 
 def _predates_data(finding: Finding, alerted: datetime | None) -> bool:
-    """A series that is off from its first point, well before the alert, may always have been so."""
+    """What is so from the first line or point, well before the alert, may always have been so."""
     trend = finding.trend
+    if finding.kind == "error_pattern":
+        return finding.role != "fault" and finding.time is not None
     if not (
         finding.kind == "shift" and trend and finding.time and finding.time.timestamp() <= trend.times[0]
     ):

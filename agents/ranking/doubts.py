@@ -42,7 +42,7 @@ def why_not_healthy(case: Case, clues: Sequence[Clue]) -> str:
     if signal and _is_breaching(case, signal):
         return "The alerting signal is still breaching, and nothing read explains it. Try an earlier --since."
     if not (signal.result.compared if signal else any(reply.result.compared for reply in read)):
-        return "There is no normal period to compare with. Add --baseline, or an earlier --since."
+        return f"No normal period to compare with. Add --baseline, or an earlier --since.{_standing(case)}"
     if signal and not alert_is_quiet(case):
         return (
             "The alerting signal shifted, and nothing read explains it. Add its dependencies' logs or traces."
@@ -74,7 +74,17 @@ def what_was_read(case: Case) -> str:
     ]
     signal = _alerting_signal(case)
     calm = f" {signal.evidence[0].finding.summary} [{signal.evidence[0].id}]" if signal else ""
-    return f"Read {'; '.join(dict.fromkeys(read))}.{calm}"
+    return f"Read {'; '.join(dict.fromkeys(read))}.{calm}{_standing(case)}"
+
+
+def _standing(case: Case) -> str:
+    errors = [entry for entry in case.evidence if entry.finding.kind == "standing_error"]
+    loudest = max(errors, key=lambda entry: entry.finding.count or 0, default=None)
+    return (
+        f" Some errors were there all along, most of them in {loudest.finding.component}. [{loudest.id}]"
+        if loudest
+        else ""
+    )
 
 
 def _alerting_signal(case: Case) -> Reply | None:

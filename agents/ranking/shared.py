@@ -1,8 +1,9 @@
 """When several unrelated components turn slow at once, suspect the node or the caller that they share."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
-from agents.ranking.clues import FAINT
+from agents.ranking.clues import FAINT, NOTABLE
 from agents.ranking.signs import Signs
 from agents.ranking.supports import Support, Suspect
 from agents.ranking.system import System
@@ -32,8 +33,12 @@ def add_shared_causes(found: dict[str, Suspect], signs: Signs, system: System) -
     for node, workloads in system.hosted.items():
         struck = [name for name in workloads if name in slow]
         one_caller = any(all(name in (host, *system.callees[host]) for name in struck) for host in workloads)
-        if len(struck) >= _SEVERAL and troubled_share(workloads) >= _MOST_OF_A_NODE and not one_caller:
+        shows = [s for s in found.get(node, Suspect(node)).supports if s.finding.kind == "packet_loss"]
+        shows = [replace(s, weight=s.finding.strength) for s in shows if s.finding.strength >= NOTABLE]
+        likely = len(struck) > 1 if shows else len(struck) >= _SEVERAL and not one_caller
+        if likely and troubled_share(workloads) >= _MOST_OF_A_NODE:
             blame(node, struck)
+            found[node].supports += shows
             slow = {name: support for name, support in slow.items() if name not in struck}
     for caller, callees in list(system.callees.items()):
         struck = [name for name in callees if name in slow]

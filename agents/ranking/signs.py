@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import replace
 
-from agents.ranking.changes import excuses
+from agents.ranking.changes import CLOCK_SLACK, excuses
 from agents.ranking.clues import FAINT, HALF, NOTABLE, Clue
 from agents.ranking.supports import Support
 from agents.ranking.system import System
@@ -49,7 +49,9 @@ class Signs:
         }
 
     def _accuse(self, name: str, clue: Clue, clues: Sequence[Clue]) -> None:
-        if clue.component not in self._system.hosted:  # a node reports on its pods, and calls none
+        # A node reports on its pods and a server on its clients, and neither calls them.
+        reports = clue.component in self._system.hosted or name in self._system.callers[clue.component]
+        if clue.weight >= FAINT and not reports:
             self._system.link(clue.component, name)
         weight = clue.weight / math.sqrt(len(clue.blames)) * (HALF if clue.finding.role == "fault" else 1)
         if self.felt(name) < FAINT:
@@ -62,10 +64,12 @@ class Signs:
         reasons = [*self._covers[name]]
         if sign.how == "blamed":
             # So does the accuser's own fault, such as a wrong address or password, for its accusation.
-            reasons += [other.weight for other in self._signs[sign.clue.component] if other.is_proven]
+            accuser = self._signs[sign.clue.component]
+            reasons += [s.weight for s in accuser if s.is_proven or (s.is_fault and s.clue is sign.clue)]
         if not sign.is_proven:
-            reasons += self._beneath(name, sign.finding)
-            reasons += [self._trouble[blamed] for blamed in sign.clue.blames if sign.how == "own"]
+            reasons += self._beneath(name, sign)
+        if sign.how == "own" and not sign.is_fault:
+            reasons += [self._trouble[blamed] for blamed in sign.clue.blames]
         explained = min(1, max(reasons, default=0) / (_ENOUGH * max(sign.weight, FAINT)))
         # Squared, since a little trouble beneath explains next to nothing of a lot.
         return sign.weight * (1 - _MOST_EXPLAINED * explained**2)
@@ -78,28 +82,49 @@ class Signs:
             return SYMPTOM * HALF
         return SYMPTOM if self._system.callees[name] or sign.how == "blamed" else SYMPTOM * _BLACK_BOX
 
-    def _beneath(self, name: str, symptom: Finding) -> list[float]:
+    def _beneath(self, name: str, symptom: Support) -> list[float]:
         """How well trouble in each dependency could account for the symptom."""
-        if name in self._waiting and not self._system.is_linked(name):
+        system = self._system
+        if name in self._waiting and not system.is_linked(name):
             # It waits on something, and with no call graph that could be anyone who is not also waiting.
-            return [self._fit(other, symptom) for other in self._trouble if other not in self._waiting]
+            return [self._fit(other, name, symptom) for other in self._trouble if other not in self._waiting]
+        # A bare name that only errors mention may be a pool or alias of something that was read.
+        if not system.is_linked(name) or not ("." in name or name in system.names):
+            return self._elsewhere(name, symptom)
         reasons = []
         passing, pending = {name: 1.0}, deque([name])
         while pending:
             caller = pending.popleft()
-            for callee in (callee for callee in self._system.callees[caller] if callee not in passing):
-                fit = self._fit(callee, symptom)
+            for callee in (callee for callee in system.callees[caller] if callee not in passing):
+                fit = self._fit(callee, name, symptom)
                 # In a loop of calls, the worse of the two is the cause.
-                if name not in self._system.callees[callee] or fit > self._trouble[name]:
+                if name not in system.callees[callee] or fit > self._trouble[name]:
                     reasons.append(fit * passing[caller])
                 # Little passes through a component that was watched and showed nothing.
-                passes = min(1, fit / NOTABLE) if callee in self._system.observed else 1
+                passes = min(1, fit / NOTABLE) if callee in system.observed else 1
                 passing[callee] = passing[caller] * max(passes, HALF**2)
                 pending.append(callee)
         return reasons
 
-    def _fit(self, name: str, symptom: Finding) -> float:
-        return max((sign.weight * _can_cause(sign, symptom) for sign in self._signs.get(name, ())), default=0)
+    def _elsewhere(self, name: str, symptom: Support) -> list[float]:
+        """With no known calls, a fault or an accused anywhere may be beneath it, unless that came later."""
+        above, began = self._system.routes_up([name]), symptom.finding.time
+        doubt = SYMPTOM * (HALF if symptom.is_fault else 1)
+        return [
+            sign.weight * _can_cause(sign, symptom.finding) * doubt
+            for other, signs in self._signs.items()
+            for sign in signs
+            if other not in above and (sign.is_fault or (sign.how == "blamed" and symptom.how == "own"))
+            if not (began and sign.finding.time and sign.finding.time > began + CLOCK_SLACK)
+        ]
+
+    def _fit(self, dependency: str, name: str, symptom: Support) -> float:
+        signs = self._signs.get(dependency, [])
+        if any(name in sign.clue.blames and sign.weight >= NOTABLE for sign in signs if sign.how == "own"):
+            signs = [sign for sign in signs if sign.is_fault]  # its trouble is by its own account our doing
+        if symptom.is_fault:  # it takes more than its own word to excuse a fault
+            signs = [sign for sign in signs if sign.clue.component != name]
+        return max((sign.weight * _can_cause(sign, symptom.finding) for sign in signs), default=0)
 
 
 def _can_cause(sign: Support, symptom: Finding) -> float:
@@ -109,6 +134,6 @@ def _can_cause(sign: Support, symptom: Finding) -> float:
     if cause.slowdown and symptom.slowdown:
         # A callee that is k times slower makes its caller at most k times slower.
         return min(1, math.sqrt(cause.slowdown / symptom.slowdown))
-    if cause.signal == symptom.signal or symptom.signal not in ("errors", "latency"):
+    if sign.how == "blamed" or cause.signal == symptom.signal or symptom.signal not in ("errors", "latency"):
         return 1
     return 1 if (sign.is_fault and cause.signal != "latency") or cause.signal == "silence" else HALF

@@ -13,7 +13,7 @@ _LOGGED_ERRORS = ("new_pattern", "surge", "error_pattern")
 @dataclass(frozen=True)
 class Support:
     clue: Clue
-    how: Literal["own", "blamed", "changed", "shared"]
+    how: Literal["own", "blamed", "changed", "shared", "drives"]
     weight: float
 
     @property

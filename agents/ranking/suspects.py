@@ -6,6 +6,7 @@ from datetime import datetime
 
 from agents.ranking.changes import CLOCK_SLACK, add_changes
 from agents.ranking.clues import FAINT, HALF, NOTABLE, Clue
+from agents.ranking.demand import add_demand
 from agents.ranking.shared import add_shared_causes
 from agents.ranking.signs import SYMPTOM, Signs
 from agents.ranking.supports import Support, Suspect
@@ -19,6 +20,7 @@ def rank(clues: Sequence[Clue], system: System, onset: datetime | None, target: 
     signs = Signs(clues, system)
     found = {name: Suspect(name, supports) for name, supports in signs.unexplained().items()}
     add_shared_causes(found, signs, system)
+    add_demand(clues, found, system)
     add_changes([clue for clue in clues if clue.finding.role == "change"], found, system, onset)
     suspects = [suspect for suspect in found.values() if suspect.component not in system.witnesses]
     reach = [_find_victims(suspect, signs, system, target) for suspect in suspects]

@@ -20,6 +20,8 @@ class System:
         named += [name for found in maps for call in found.calls for name in call]
         named += [entry.finding.component for entry in case.evidence if entry.finding.component]
         self._known = {name.casefold(): self.component(name) for name in named}
+        self.names = list(dict.fromkeys(self._known.values()))
+        self._software = {name: runs for found in maps for name, runs in found.software.items()}
         self.witnesses = {self.component(name) for found in maps for name in found.witnesses}
         self.callees: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self.callers: defaultdict[str, dict[str, None]] = defaultdict(dict)
@@ -45,6 +47,10 @@ class System:
             if found := self._aliases.get(candidate) or self._known.get(candidate):
                 return found
         return None if _ADDRESS.fullmatch(host) else host.partition(".")[0] if ".svc" in host else host
+
+    def describe(self, component: str) -> str:
+        """Words that tell what kind of server it is: its name, and what it runs."""
+        return f"{component} {self._software.get(component, '')}"
 
     def link(self, caller: str, callee: str) -> None:
         if caller != callee:

@@ -37,6 +37,7 @@ def system_map(snapshot: Snapshot) -> SystemMap:
             if len(meant) == 1 and alias not in ("", "None") and alias not in components
         },
         runs_on=tuple(dict.fromkeys(placed)),
+        software={workload.name: _images(workload) for workload in cluster.workloads},
         witnesses=tuple(workload.name for workload in cluster.workloads if _is_witness(workload)),
     )
 
@@ -63,6 +64,9 @@ def _aliases(cluster: Cluster) -> Iterator[tuple[str, str]]:
             yield address["address"].text, node.name
 
 
+def _images(workload: Workload) -> str:
+    return " ".join(container["image"].text.rpartition("/")[2] for container in workload.spec["containers"])
+
+
 def _is_witness(workload: Workload) -> bool:
-    images = (container["image"].text.rpartition("/")[2] for container in workload.spec["containers"])
-    return any(_WITNESS.search(text) for text in (workload.name, *images))
+    return bool(_WITNESS.search(f"{workload.name} {_images(workload)}"))

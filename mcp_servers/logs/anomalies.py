@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcp_servers.evidence import Finding
+from mcp_servers.evidence import Finding, Role
 from mcp_servers.logs import rates
 from mcp_servers.logs.cells import Cells, runs
 from mcp_servers.logs.citing import cite
@@ -30,6 +30,13 @@ _LEAD_SECONDS = 900.0
 """How long before an alert its cause may begin without losing strength."""
 _LEAST_NORMAL_SECONDS = 120.0
 """How much log must precede the onset for it to show what is normal."""
+_LONG_LOG = 600.0
+"""Seconds. A log this long shows its own normal, and an error that runs through it is no news."""
+_MINORITY = 1 / 3
+"""A standing error on more of its log's lines than this may be an outage older than the log."""
+_NEGLIGIBLE = 0.05
+_UNCOMPARED = ("error_pattern", "standing_error", "started")
+_ROLES: dict[str, Role] = {"skipped_step": "fault", "standing_error": "context"}
 # By severity: normal, warning, error, fatal.
 _CEILING = np.array([0.4, 0.65, 0.95, 1.0])
 _UNCOMPARED_CEILING = np.array([0.0, 0.3, 0.55, 0.7])
@@ -43,7 +50,12 @@ class Judgement(NamedTuple):
 
 def judge(store: Store, view: View, onset: datetime | None) -> Judgement:
     alerted = onset.timestamp() if onset else None
-    oddities = [*_risen(store, view, alerted), *_untimed(store, view), *silenced(store, view)]
+    oddities = [
+        *_risen(store, view, alerted),
+        *_untimed(store, view),
+        *silenced(store, view),
+        *_started(store, view),
+    ]
     oddities.sort(
         key=lambda s: (-round(s.strength, 6), s.time or np.inf, -s.events, store.template(s.series))
     )
@@ -59,7 +71,8 @@ def judge(store: Store, view: View, onset: datetime | None) -> Judgement:
     compared = (
         len(view.normal.key) > 0
         or (alerted is not None and view.start + _LEAST_NORMAL_SECONDS <= alerted <= view.end)
-        or any(oddity.kind != "error_pattern" for oddity in oddities)
+        or any(oddity.kind not in _UNCOMPARED for oddity in oddities)
+        or (view.end - view.start >= _LONG_LOG and all(oddity.strength < _NEGLIGIBLE for oddity in oddities))
     )
     findings.sort(key=lambda finding: -finding.strength)
     return Judgement(findings, len(oddities) - len(findings), compared)
@@ -87,7 +100,8 @@ def _risen(store: Store, view: View, alerted: float | None) -> Iterator[Oddity]:
         has_normal |= rates.first_seen(store, view)[component] + _LEAST_NORMAL_SECONDS <= alerted
     changed = (rises.surprise >= _SURPRISING) & (factor >= _SURGE_FACTOR) & (expected_before >= _SURGE_FACTOR)
     # A crash is logged once, which no test of rates would notice.
-    lone = ~changed & (rises.before == 0) & (severity >= Severity.ERROR) & has_normal
+    lone = ~changed & (rises.before == 0) & (severity >= Severity.ERROR)
+    lone &= has_normal | (rises.seconds_before >= _LONG_LOG) & (lines_before > 0)
     lone &= rises.seconds_before >= np.maximum(
         _LEAST_NORMAL_SECONDS, rises.seconds_after / rises.after.clip(1) * 3
     )
@@ -109,11 +123,35 @@ def _risen(store: Store, view: View, alerted: float | None) -> Iterator[Oddity]:
         position = int(cells.position[rises.cell[at]])
         yield Oddity(kind, series, float(power), position, began[at], count, lead_in, normal_rate[at])
     firsts, counts = runs(cells.key), rates.totals(cells, len(store.component_of))[rises.series]
-    strength = _uncompared_strength(severity, counts) * ~(changed | has_normal)
+    share = counts / np.bincount(component, counts)[component]
+    lasted = np.maximum.reduceat(cells.last, firsts) - cells.time[firsts]
+    all_along = lasted >= np.maximum(_LONG_LOG, 0.6 * (view.end - rates.first_seen(store, view)[component]))
+    strength = _uncompared_strength(severity, counts) * ~(changed | lone | has_normal)
     for at in strongest(strength):
         series, first = int(rises.series[at]), firsts[at]
-        yield _uncompared(
+        oddity = _uncompared(
             store, series, strength[at], int(cells.position[first]), cells.time[first], counts[at]
+        )
+        minor = share[at] < _MINORITY or severity[at] == Severity.WARNING
+        if all_along[at] and minor and not _is_grave(store, series):
+            lead_in = f"{oddity.lead_in}, steadily all along"
+            oddity = oddity._replace(
+                kind="standing_error", strength=float(share[at] * strength[at]), lead_in=lead_in
+            )
+        yield oddity
+
+
+def _started(store: Store, view: View) -> Iterator[Oddity]:
+    """Components whose log begins well after the others', as a job's does."""
+    cells, first_seen = view.current, rates.first_seen(store, view)
+    late = np.isfinite(first_seen) & (first_seen > view.start + _LONG_LOG)
+    late[store.component_of[view.normal.key]] = False
+    owner = store.component_of[cells.key]
+    opening = np.flatnonzero(late[owner] & (cells.time == first_seen[owner]))
+    for cell in {int(owner[cell]): cell for cell in opening[np.argsort(-cells.position[opening])]}.values():
+        lead_in = f"Began logging at {clock(from_epoch(cells.time[cell]))}"
+        yield Oddity(
+            "started", int(cells.key[cell]), 0.2, int(cells.position[cell]), cells.time[cell], 1, lead_in
         )
 
 
@@ -166,14 +204,16 @@ def _times(count: int) -> str:
 
 def _finding(store: Store, view: View, oddity: Oddity) -> Finding:
     finding = cite(store, oddity.series, oddity.position, oddity.kind)
-    signal = {"silence": "silence", "skipped_step": "silence", "surge": "traffic"}.get(oddity.kind, "other")
+    signal = {"silence": "silence", "skipped_step": "silence", "surge": "traffic", "started": "traffic"}.get(
+        oddity.kind, "other"
+    )
     cells = of_series(view.current, oddity.series)
     return replace(
         finding,
         summary=f"{oddity.lead_in}: {finding.summary}",
         brief=finding.summary if oddity.events else f"stopped: {finding.summary}",
         signal=finding.signal if finding.signal == "errors" else signal,  # type: ignore[arg-type]
-        role="fault" if oddity.kind == "skipped_step" else finding.role,
+        role=_ROLES.get(oddity.kind, finding.role),
         strength=round(float(oddity.strength), 3),
         time=from_epoch(oddity.time) if oddity.time else None,
         count=oddity.events or None,

@@ -26,6 +26,8 @@ _OUTBOUND = "client|outbound|outgoing|upstream|downstream|dependency"
 
 CPU_THROTTLING = Aspect("CPU throttling", "saturation", "up", r"cfs|cpu.* throttl\w*", own_limit=True)
 AVAILABILITY = Aspect("availability", "errors", "down", r"availab\w*|success\w*|uptime|up|healthy|ready")
+RETRANSMITS = Aspect("network retransmits", "other", "up", r"re?tr?ans\w*|packets? (loss|lost|drop\w*)")
+CACHE_HITS = Aspect("cache hits", "other", "down", r"hits?")
 LATENCY = Aspect("latency", "latency", "up", _TIME)
 OUTBOUND_LATENCY = Aspect("latency of its outgoing calls", "latency", "up", rf"({_OUTBOUND}).* ({_TIME})")
 HEADROOM = Aspect(
@@ -37,7 +39,7 @@ HEADROOM = Aspect(
 TRAFFIC = Aspect(
     "traffic", "traffic", "either",
     r"requests?|rps|qps|tps|ops|throughput|workload|invocations|count|total|calls|orders|messages|"
-    r"network|bytes|packets|syscall|consumed|iops",
+    r"queries|network|bytes|packets|syscall|consumed|iops",
 )  # fmt: skip
 OTHER = Aspect("level", "other", "either", r"$^")
 
@@ -45,7 +47,7 @@ OTHER = Aspect("level", "other", "either", r"$^")
 _ASPECTS = (
     CPU_THROTTLING,
     Aspect("throttling", "errors", "up", r"throttl\w*"),
-    Aspect("network retransmits", "other", "up", r"re?tr?ans\w*"),
+    RETRANSMITS,
     Aspect(
         "errors", "errors", "up",
         r"err|errors?|fail\w*|faults?|[45] ?xx|5\d\d|exceptions?|timeouts?|reject\w*|denied|"
@@ -53,15 +55,15 @@ _ASPECTS = (
     ),
     HEADROOM,
     Aspect("capacity", "config", "down", r"provisioned|limit|max conn\w*|desired|replicas|running tasks?"),
-    Aspect("cache hits", "other", "down", r"hits?"),
+    CACHE_HITS,
     OUTBOUND_LATENCY,
     LATENCY,
     AVAILABILITY,
     Aspect("CPU", "saturation", "up", r"cpu\w*", own_limit=True),
     Aspect("memory", "saturation", "up", r"mem|memory|heap|rss|swap|gc", own_limit=True),
-    Aspect("backlog", "saturation", "up", r"queue\w*|backlog|lag|pending|wait\w*|depth|age|visible"),
+    Aspect("backlog", "saturation", "up", r"queue\w*|locks?|backlog|lag|pending|wait\w*|depth|age|visible"),
     Aspect("disk", "saturation", "up", r"(disk|storage|filesystem|fs|volume|inodes?) (us|util)\w*", True),
-    Aspect("connections", "saturation", "up", r"conn\w*|pool|threads?|goroutines|fds|concurren\w*|inflight"),
+    Aspect("connections", "saturation", "up", r"conn\w*|pool|threads?|goroutines|fds|concurren\w*|sessions"),
     Aspect("load", "saturation", "up", r"load\d*"),
     TRAFFIC,
 )  # fmt: skip

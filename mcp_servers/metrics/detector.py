@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcp_servers.metrics.aspects import AVAILABILITY, CPU_THROTTLING, Aspect
+from mcp_servers.metrics.aspects import AVAILABILITY, CPU_THROTTLING, RETRANSMITS, Aspect
 from mcp_servers.metrics.series import Floats
 
 MIN_REFERENCE = 4
@@ -98,6 +98,8 @@ def _grain(values: Floats, normal: float, aspect: Aspect) -> float:
         return max(abs(normal), 1e-9) * 0.002
     if aspect is CPU_THROTTLING:
         return 0.1  # of the time; every container is throttled now and then
+    if aspect is RETRANSMITS:
+        return 1.0  # and every network loses a packet
     if aspect.signal == "latency" or abs(normal) > 100:
         return max(abs(normal) * 0.01, 1e-9) if normal else max(float(np.abs(values).max()) / 3, 1e-9)
     if aspect.signal != "config" and not (values[-64:] % 1).any():

@@ -10,10 +10,12 @@ import numpy as np
 
 from mcp_servers.evidence import Finding, Trend
 from mcp_servers.metrics.aspects import (
+    CACHE_HITS,
     CPU_THROTTLING,
     HEADROOM,
     OTHER,
     OUTBOUND_LATENCY,
+    RETRANSMITS,
     TRAFFIC,
     Aspect,
     aspect_of,
@@ -28,6 +30,7 @@ from mcp_servers.work import checkpoint
 NOISE = 0.15
 _FULL = 80  # percent of a limit, where queues start to build
 _MISSED_SAMPLES = 5
+_KINDS = {OUTBOUND_LATENCY: "slow_calls", CACHE_HITS: "cache_misses", RETRANSMITS: "packet_loss"}
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,7 @@ def shifted(series: Series, shift: Shift) -> Finding:
         summary = f"{series.metric} {move}."
     return replace(
         _about(series, shift.normal, shift.first),
-        kind="slow_calls" if aspect is OUTBOUND_LATENCY else "shift",
+        kind=_KINDS.get(aspect, "shift"),
         summary=summary,
         brief=f"{series.metric if vague else aspect.name} {amount(shift.normal)}→{level}",
         role="fault" if exhausted else "symptom",

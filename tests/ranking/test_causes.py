@@ -1,6 +1,6 @@
 import pytest
 
-from tests.evidence import Incident, stamp
+from tests.evidence import Incident, stamp, write
 
 
 @pytest.fixture
@@ -94,3 +94,37 @@ def test_every_citation_is_in_the_evidence(incident):
     assert cited
     assert cited <= {entry["id"] for entry in report["evidence"]}
     assert all(len(cause["summary"]) <= 300 for cause in report["causes"])
+
+
+def test_a_failing_resolver_is_blamed_and_not_the_names_that_were_looked_up(incident):
+    incident.log("web", "lookup api.internal on 10.0.0.2:53: server misbehaving").log("api").log("coredns")
+    assert first(incident)["component"] == "coredns"
+
+
+def test_a_database_error_that_names_no_host_points_at_the_database_called(incident):
+    incident.calls("api>main-db", "batch>other-db").log("api", "FATAL: sorry, too many clients already")
+    assert first(incident)["component"] == "main-db"
+
+
+def test_a_cache_that_stops_hitting_is_the_cause_of_the_load_behind_it(incident):
+    incident.calls("api>kv", "api>sql").metric("kv/hit_ratio", 0.95, 0.1).metric("sql/cpu_percent", 20, 97)
+    cause = first(incident.metric("api/latency", 20, 900))
+    assert cause["component"] == "kv"
+    assert "drove sql" in cause["summary"]
+
+
+def test_a_job_that_starts_is_the_cause_of_the_load_that_follows(incident):
+    write(incident.folder, "logs/export.log", f"{stamp(29.5)} INFO starting the export\n")
+    incident.calls("api>sql", "export>sql").log("api").metric("sql/cpu_percent", 20, 97)
+    assert first(incident)["component"] == "export"
+
+
+def test_a_leak_that_led_up_to_the_fault_is_in_the_summary(incident):
+    incident.metric("api/heap_mb", 900, 3500, since=12).metric("api/cpu_percent", 20, 97)
+    assert "heap_mb" in first(incident.metric("api/latency", 20, 900))["summary"]
+
+
+def test_with_no_graph_a_fault_outranks_a_louder_error_elsewhere(incident):
+    incident.log("proxy", "request failed").log("store", "write failed: No space left on device")
+    cause = first(incident)
+    assert (cause["component"], cause["confidence"]) == ("store", "high")

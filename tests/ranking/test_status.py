@@ -25,7 +25,7 @@ def test_distant_noise_does_not_make_a_false_alarm_true(calm):
         ({"component": "web", "metric": "errors"}, "was not read"),
         ({}, "was not read"),
         ({"component": "web", "metric": "latency", "threshold": 50}, "still breaching"),
-        ({"component": "web", "metric": "latency", "minute": -120}, "no normal period"),
+        ({"component": "web", "metric": "latency", "minute": -120}, "No normal period"),
     ],
 )
 def test_an_alert_that_is_not_shown_false_is_inconclusive(calm, alert, says):
@@ -49,3 +49,21 @@ def test_the_rest_is_read_beside_a_corrupt_file(calm):
 
 def test_a_large_shift_in_an_unknown_metric_is_not_healthy(calm):
     assert calm.metric("mill/widgets", 10, 400).report()["status"] != "healthy"
+
+
+def test_a_log_with_nothing_new_is_healthy(tmp_path):
+    assert Incident(tmp_path).log("web").report()["status"] == "healthy"
+
+
+def test_errors_that_run_through_the_whole_log_are_no_cause_and_no_proof_of_health(tmp_path):
+    path = Incident(tmp_path).log("web").folder / "logs/web.log"
+    lines = path.read_text().splitlines()
+    path.write_text(
+        "\n".join(
+            line.replace("INFO served", "ERROR dropped") if n % 5 == 0 else line
+            for n, line in enumerate(lines)
+        )
+    )
+    report = Incident(tmp_path).report()
+    assert (report["status"], report["causes"]) == ("inconclusive", [])
+    assert "all along" in report["note"]

@@ -1,0 +1,24 @@
+from tests.evidence import call, stamp, write
+
+
+def kinds(path):
+    return {finding.kind for finding in call("logs", "new_patterns", path).findings if finding.strength > 0.5}
+
+
+def test_errors_that_grow_with_traffic_are_no_surge(tmp_path):
+    minutes = [n / 10 for n in range(300)] + [30 + n / 100 for n in range(1000)]
+    lines = [
+        f"{stamp(m)} {'ERROR bad coupon' if n % 5 == 0 else 'INFO served'}" for n, m in enumerate(minutes)
+    ]
+    assert kinds(write(tmp_path, "web.log", "\n".join(lines))) == set()
+
+
+def test_a_step_that_stops_while_its_twin_goes_on_is_a_fault(tmp_path):
+    def log(minutes, steps):
+        return "\n".join(f"{stamp(minute)} INFO {step}" for minute in minutes for step in steps)
+
+    write(
+        tmp_path, "baseline/logs/api.log", log(range(-20, -10), ["order received", "stock reserved for it"])
+    )
+    write(tmp_path, "logs/api.log", log(range(12), ["order received"]))
+    assert kinds(tmp_path) == {"skipped_step"}

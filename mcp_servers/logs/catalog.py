@@ -11,7 +11,7 @@ from mcp_servers.logs.families import Families, Family, Words, split
 from mcp_servers.logs.formats import Format
 from mcp_servers.logs.limits import MAX_PATTERNS
 from mcp_servers.logs.names import workload
-from mcp_servers.logs.records import Record, parse
+from mcp_servers.logs.records import HOST_PROGRAMS, Record, parse
 from mcp_servers.logs.shapes import Ints, Line, Shaped
 from mcp_servers.logs.stamps import Layout, layout_of
 from mcp_servers.logs.templates import generalise
@@ -23,8 +23,8 @@ _KEYED = ("status", "level", "priority", "service", "program", "module", "site")
 """Fields whose digits matter, so that lines of one shape can still differ in them."""
 _KEY_SLOTS = 5
 _MILLIS = {"seconds": 1000.0, "millis": 1.0, "micros": 0.001}
-_INDEXED = frozenset((*_KEYED, *_MILLIS, "weight", "host"))
-_HOST_PROGRAMS = ("kernel", "systemd")
+_INDEXED = frozenset((*_KEYED, *_MILLIS, "weight", "host", "upstream"))
+_PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z_-]*\d{0,3}")
 _CLOCK = re.compile(r"\d:\d\d:\d\d")
 
 READING = np.dtype(
@@ -63,7 +63,7 @@ class Pattern(NamedTuple):
     """200 stands for any HTTP status under 400."""
     naming: Naming = Naming()
     site: str = ""
-    """The line of code that wrote it, which tells twin messages apart."""
+    """The line of code that wrote it, or the server that failed it, which tells twin messages apart."""
     limit: str = ""
     """The limit that kept these lines from being read in full."""
 
@@ -127,8 +127,10 @@ class Catalog:
         unit = next((name for name in _MILLIS if slots.get(name)), "millis")
         latency = slots.get(unit, ())
         keys = [slot for name in _KEYED for slot in slots.get(name, ())]
-        if record.get("program") in _HOST_PROGRAMS:
+        if record.get("program") in HOST_PROGRAMS:
             keys += slots.get("host", ())
+        if _replica(record):
+            keys += slots["upstream"]
         row = len(self._varying)
         if row == len(self.readings):
             self.readings = np.resize(self.readings, 2 * row)
@@ -194,9 +196,15 @@ def _pattern_of(record: Record, varying: Collection[str]) -> Pattern:
         part=part,
         status=200 if 0 < status < 400 else status,
         naming=_naming(record),
-        site=record.get("site"),
+        site=record.get("site") or (_replica(record) if severity else ""),
         limit="nesting" if record.too_deep else "",
     )
+
+
+def _replica(record: Record) -> str:
+    """The named server behind a proxy. Its failures are kept apart from those of its peers."""
+    upstream = record.get("upstream")
+    return upstream if "status" in record.fields and _PLAIN_NAME.fullmatch(upstream) else ""
 
 
 def _naming(record: Record) -> Naming:
@@ -204,6 +212,6 @@ def _naming(record: Record) -> Naming:
     host = record.get("host")[:100]
     if service or not program:
         return Naming(service, module)
-    if host and program in _HOST_PROGRAMS:
+    if host and program in HOST_PROGRAMS:
         return Naming(host)
     return Naming(program, host=re.sub(r"\d+", "0", host))

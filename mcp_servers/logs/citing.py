@@ -20,6 +20,7 @@ _TRACE_LINES = 400
 _SHOWN_TRACE_LINES = 30
 _MASKED_CHARS = 6000
 """Well past all that is shown of a line, so that no secret is cut in two before it is masked."""
+_REQUEST = re.compile(r"[A-Z]{3,7} \S+$")
 _PHRASE = re.compile(r"[A-Za-z][A-Za-z ,._-]{2,78}[A-Za-z]")
 
 
@@ -69,7 +70,8 @@ def read_event(file: LogFile, line: int, formats: Sequence[Format], kind: str) -
         before=tuple(shown(text, file, formats) for text in before),
         after=tuple(shown(text, file, formats) for text in after),
     )
-    return Event(finding, record, "\n".join([cause, gist, *below])[:_MASKED_CHARS])
+    story = "\n".join([cause, gist, *below]).strip()[:_MASKED_CHARS]
+    return Event(finding, record, f"fatal: {story}" if record.level == Severity.FATAL else story)
 
 
 def cite(store: Store, series: int, position: int, kind: str) -> Finding:
@@ -78,7 +80,10 @@ def cite(store: Store, series: int, position: int, kind: str) -> Finding:
     finding = replace(finding, component=store.component(series), role="symptom")
     if store.template(series).severity == Severity.NORMAL:
         return finding
-    blames = blamed(mask(story), record.get("upstream"), store.component(series), store.known)
+    # A request log's path and host are the caller's choice. Only its upstream can have failed it.
+    text = "" if record.status and _REQUEST.match(record.message) else mask(story)
+    upstream = "" if record.status == 404 else record.get("upstream")
+    blames = blamed(text, upstream, store.component(series), store.known)
     return replace(
         finding, signal="errors", blames=blames, role="fault" if is_own_failure(story) else "symptom"
     )

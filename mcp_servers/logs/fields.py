@@ -8,7 +8,7 @@ _NAMES = {
     "eventtime event_time time_iso8601 time_local start_time starttime startutc timemillis "
     "instant.epochsecond t.$date logged_at created_at created date t _time",
     "level": "level severity levelname log.level loglevel log_level severitytext severity_text lvl @l @level "
-    "level_name levelno",
+    "level_name levelno s",
     "priority": "priority",
     "message": "message msg @message log @m @mt body body.stringvalue textpayload jsonpayload.message "
     "short_message fields.message event text line",

@@ -70,12 +70,13 @@ BUILT_IN = (
         "Envoy",
         r"\[{iso}\] {request} (?P<status>\d{1,3}) (?:- \S+|(?P<error>[A-Z,]++(?: [a-z_]\S*+)?)|-)"
         r"(?: \S+){0,2}?(?: \"[^\"]*+\")? \d+ \d+ (?P<millis>\d+) "
-        r"\S+(?: \"[^\"]*+\"){3} \"(?P<upstream>[^\"]*+)\"",
+        r"\S+(?: \"[^\"]*+\"){4} (?:\S+ outbound\|\d*\|[^|]*\||\")(?P<upstream>[^\" ]*+)",
         '] "',
     ),
     Format(
         "HAProxy",
-        r"\S+:\d+ \[(?P<time>[^\]]{20,32})\] \S+ (?P<upstream>[^/ ]+)/\S+ (?:-?\d+/){4}\+?(?P<millis>\d+) "
+        r"\S+:\d+ \[(?P<time>[^\]]{20,32})\] \S+ (?:[^/ ]+/(?!<))?(?P<upstream>[^/ ]+)\S* "
+        r"(?:-?\d+/){4}\+?(?P<millis>\d+) "
         r"(?P<status>\d{3}) [^\"]*+{request}",
         ' "',
     ),
@@ -118,7 +119,7 @@ BUILT_IN = (
         r"|(?:DETAIL|HINT|STATEMENT|CONTEXT):(?=  )){rest}",
         ":  ",
     ),
-    Format("Redis", r"\d+:[CMSX] (?P<time>\d\d \w{3} \d{4} [\d:.]{8,12}) [-.*#] {rest}", ":"),
+    Format("Redis", r"\d+:[CMSX] (?P<time>\d\d \w{3} \d{4} [\d:.]{8,12}) (?P<level>[-.*#]) {rest}", ":"),
     Format(
         "Spring Boot",
         r"(?P<time>\d[\d:.,TZ+ -]{18,34}?) +{LEVEL} (?:\[[^\]]*+\] )?\d+ --- (?:\[[^\]]*+\] )++\S+ *: {rest}",
@@ -131,13 +132,19 @@ BUILT_IN = (
     Format("level, then time", r"\[?{level}\]?[ :|-]{1,6}\[?{time}\]?[ :|-]*+{thread}{rest}"),
     Format("time first", r"\[?{time}\]?(?:[\t,;:]| [|-](?= )| ?)(?: (?! ))?{rest}", wraps=True),
     Format("level first", r"\s*+[\[<(]?{level}(?: *[\]>):|]+|\t| -|(?<=[A-Z]{3}) )\s*+{thread}{rest}"),
+    Format("Monolog", r"\w+\.{LEVEL}: {rest}", ": "),
+    Format("Django and uvicorn", r"(?:\S+:\d+ - )?{request} (?P<status>\d{3})\b", '" '),
     Format("MySQL", r"\d+ \[(?P<level>Note|System|Warning|ERROR)\] {rest}", " ["),
+    Format(
+        "tags, then time",
+        r"(?:(?!" + _LEVELS + r"){tag} ){1,5}?(?=\[?(?!\d{10})(?:" + ANY_STAMP + r")){rest}",
+        wraps=True,
+    ),
     Format(
         "log4j and Python logging",
         r"\t?(?:\[[^\]]{0,80}+\] *|[^\s\[]{1,60}+\s++)(?:\[[^\]]{0,80}+\] *|{tag}\s++){0,3}?"
-        r"[\[<]?{LEVEL} *[\]>:]?[\s|-]++{thread}{rest}",
+        r"[\[<]?{LEVEL} *[\]>:]?[\s|:-]++{thread}{rest}",
     ),
-    Format("tags, then time", r"(?:{tag} ){1,5}?(?=\[?(?!\d{10})(?:" + ANY_STAMP + r")){rest}", wraps=True),
 )
 
 

@@ -16,9 +16,10 @@ _HOST = re.compile(
 _POD_SUFFIX = re.compile(r"-(?:[b-df-hj-np-tv-xz24-9]{6,10}-|(?=[a-z]*\d))[b-df-hj-np-tv-xz24-9]{5}$")
 _CONTAINER_FILE = re.compile(r"([^_]+)_[^_]+_.+-[0-9a-f]{64}")
 _POD_FOLDER = re.compile(r"[^_]+_([^_]+)_[0-9a-f-]{32,36}")
+_STREAM = re.compile(r"(?i)access|errors?|current|std(?:out|err)")
 _GENERIC = re.compile(
     r"(?i)\d+|access|errors?|current|std(?:in|out|err)|out(?:put)?|app(?:lication)?|server|main|all|combined|logs?"
-    r"|syslog|messages|journal(?:ctl)?|daemon|debug|events|export|mixed|services?"
+    r"|syslog|messages|journal(?:ctl)?|daemon|debug|events|export|mixed|services?|tmp|downloads|desktop"
 )
 _WITNESS = re.compile(
     r"(?i)synthetic|canary|black-?box|load[-_]?(?:gen|test)|locust"
@@ -43,7 +44,9 @@ def file_component(artifact: Artifact) -> str:
         folder = artifact.content.parent
         if pod := _POD_FOLDER.fullmatch(folder.parent.name):
             return workload(pod[1])
-        if folder.parent.name.lower() in ("log", "logs"):  # as in /var/log/nginx/error.log
+        # As in nginx/error.log. An app.log can as well lie in a folder named for the incident.
+        is_owner = folder.parent.name.lower() in ("log", "logs") or _STREAM.fullmatch(name)
+        if is_owner and folder.name.strip(".") and not is_generic(folder.name):
             return workload(folder.name)
     return workload(name) or name
 
@@ -51,6 +54,12 @@ def file_component(artifact: Artifact) -> str:
 def is_generic(name: str) -> bool:
     """Whether a file's name tells what kind of log it is, and not whose."""
     return bool(_GENERIC.fullmatch(name))
+
+
+def one_name_each(names: list[str]) -> list[str]:
+    """A daemon is its service, where both are named: mysqld is mysql."""
+    known = set(names)
+    return [name[:-1] if name.endswith("d") and name[:-1] in known else name for name in names]
 
 
 def holds_checks(head: bytes) -> bool:

@@ -15,6 +15,8 @@ from mcp_servers.logs.stamps import match_stamp
 from mcp_servers.logs.wording import Part, Severity, level_of, part_of, root_cause, severity_of
 
 _COLOUR = re.compile(rb"(?:\x1b|\\u001[bB]|#033)\[[0-9;]{0,20}[mK]")
+HOST_PROGRAMS = ("kernel", "systemd")
+"""They speak for their host, except when they report the death of a process."""
 _LAYERS = 5
 _READ_CHARS = 4000
 """How much of a message decides its format and severity."""
@@ -33,6 +35,11 @@ _DURATION = re.compile(r"(?<![\w.])\d++(?:\.\d++)?(?= ?ms\b|s\b)")
 _SITE = re.compile(r"(?:\.[A-Z\[]\S{1,80}?#|\.(?:go|java|py|js|ts|rb|cs|cc|cpp|rs|kt):)(\d{1,5})\b")
 # Python writes these, though JSON has none.
 _NOT_A_NUMBER = re.compile(r'":(?<!\\":) ?(?:NaN|-?Infinity)(?=[,}])')
+_VICTIM = re.compile(
+    r"Killed process \d+ \((?!java|python|node|ruby|php)([\w.-]++)\)"  # a runtime's name tells nothing
+    r"|(?<!\S)([\w.-]++)\[\d+\]: segfault"
+    r"|^([\w@-]++)\.service: (?:Failed with result|Main process exited|Start request repeated)"
+)
 _EMPTY = frozenset({"-", "null", "nil", "<nil>", "None", "false", "False"})
 
 
@@ -106,6 +113,9 @@ def parse(raw: bytes, formats: Sequence[Format]) -> Record:
         record.fields["status"] = Field(found[1] or found[2], record.at + max(found.start(1), found.start(2)))
         if took := _DURATION.search(record.message, found.end(), _READ_CHARS):
             record.fields.setdefault("millis", Field(took[0], record.at + took.start()))
+    if record.get("program") in HOST_PROGRAMS and (victim := _VICTIM.search(record.message, 0, _READ_CHARS)):
+        group = victim.lastindex or 0
+        record.fields["program"] = Field(victim[group], record.at + victim.start(group))
     record.body = record.body or record.message
     return record
 

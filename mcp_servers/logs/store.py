@@ -12,7 +12,7 @@ from mcp_servers.logs.catalog import Pattern
 from mcp_servers.logs.cells import UNTIMED, Cells, unpack
 from mcp_servers.logs.digest import Plan
 from mcp_servers.logs.logfile import LogFile
-from mcp_servers.logs.names import is_generic
+from mcp_servers.logs.names import is_generic, one_name_each
 from mcp_servers.logs.shapes import Ints
 from mcp_servers.logs.tally import Tally
 from mcp_servers.logs.templates import merge
@@ -79,11 +79,12 @@ class Store:
         cells, patterns = tally.cells(), list(tally.patterns)
         keys, inverse = np.unique(cells.key, return_inverse=True)
         writer, head, cause = unpack(keys)
-        names = {name: index for index, name in enumerate(dict.fromkeys(w.component for w in tally.writers))}
+        written_by = one_name_each([writer.component for writer in tally.writers])
+        names = {name: index for index, name in enumerate(dict.fromkeys(written_by))}
         self.components = list(names)
         self.known = {name.lower(): name for name in names if not is_generic(name)}
         """The components that a message could name, by their names in lower case."""
-        component = np.array([names[w.component] for w in tally.writers], np.int64)[writer]
+        component = np.array([names[name] for name in written_by], np.int64)[writer]
         self._templates, template = _event_templates(patterns, head, cause)
         pairs, series = np.unique(component << 32 | template, return_inverse=True)
         self.component_of: Ints = pairs >> 32

@@ -31,8 +31,8 @@ _LEVELS = {
     name: severity
     for severity, names in {
         Severity.NORMAL: "trace trce verbose debug dbg dbug fine finer finest info inf information notice "
-        "note log default v d i",
-        Severity.WARNING: "warn warning wrn w",
+        "note log default v d i * . -",
+        Severity.WARNING: "warn warning wrn w #",
         Severity.ERROR: "error err eror severe fail e",
         Severity.FATAL: "fatal ftl crit critical alert emerg emergency panic dpanic f",
     }.items()
@@ -41,12 +41,18 @@ _LEVELS = {
 _GRAVE = (
     r"panic:|out of memory|(?<!on)outofmemory|oom-?kill|segfault|segmentation fault|no space left"
     r"|core dumped|deadlock detected|traceback \(most|unhandled exception|uncaught exception"
+    r"|resource limit alarm set|flood.stage"
 )
 _TROUBLE = (
     r"error|exception|fail(?:ed|ure|ing|s)?\b|fatal|refused|timed out|timeout|unavailable|unreachable|denied"
     r"|unable to|cannot|can't|could ?n[o']t|exhausted|exceeded|rejected|reset by peer|broken pipe|throttl"
     r"|too many|crash|corrupt|no such host|no route to|already in use|no \w+ (?:available|upstream)"
     r"|unhealthy|circuit.?breaker.{0,40}open|not available|has expired|killed|unauthorized|forbidden"
+)
+_STRAIN_WORDS = re.compile(
+    r"still waiting for|lock wait|temporary file|too frequently|slow (?:query|request|log|consumer)|alarm set"
+    r"|(?:will be|are|is) blocked|flushall|flushdb|full gc|pause full|to-space|gc overhead|watermark|is full"
+    r"|running (?:low|out)|falling behind|replication lag|back-?pressure|shedding|dropping \w|rate.?limited"
 )
 _GRAVE_WORDS = re.compile(_GRAVE)
 _TROUBLE_WORDS = re.compile(f"{_TROUBLE}|{_GRAVE}")
@@ -91,6 +97,8 @@ def severity_of(level: Severity | None, status: int | None, message: str) -> Sev
     if stated >= Severity.ERROR:
         return stated
     lowered = message.lower()
+    if not stated and _STRAIN_WORDS.search(lowered):
+        stated = Severity.WARNING
     if not _TROUBLE_WORDS.search(lowered):
         return stated
     if _GRAVE_WORDS.search(lowered):

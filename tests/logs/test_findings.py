@@ -48,7 +48,7 @@ def test_a_baseline_is_compared_with_and_never_joined(logs):
 
 
 def test_errors_with_nothing_to_compare_say_so(logs):
-    logs.write("checkout.log", logs.routine(), logs.lines(range(1, 1800, 20), REFUSED))
+    logs.write("checkout.log", logs.routine(), logs.lines(range(1, 1800, 2), REFUSED))
     result = logs("new_patterns")
     assert ([found.kind for found in result.findings], result.compared) == (["error_pattern"], False)
 
@@ -138,6 +138,37 @@ def test_a_stopped_unit_is_its_hosts_fault(logs, zone, hour):
     assert (result.span and result.span.end.hour, result.system.components) == (hour, ("node-1",))
 
 
+@pytest.mark.parametrize(
+    ("status", "cluster", "blames"),
+    [(503, "", ("10.0.0.2",)), (503, " outbound|80||pay.shop.svc.cluster.local -", ("pay",)), (404, "", ())],
+)
+def test_a_request_log_blames_only_its_upstream(logs, status, cluster, blames):
+    logs.write("cart.log", logs.routine())
+    line = (
+        f'[2026-03-12T02:11:40.000Z] "GET /cart HTTP/1.1" {status} - 0 9 3 - "-" "curl" "id" "a.example.com"'
+    )
+    logs.write("edge.log", f'{line} "10.0.0.2:80"{cluster}')
+    assert logs.patterns(component="edge")[0].blames == blames
+
+
+def test_a_proxy_blames_the_one_server_that_fails(logs):
+    line = '10.0.0.1:33 [12/Mar/2026:02:11:40.000] www web/app{} 1/0/3/6/9 500 2 - - ---- 1/1 0/0 "GET /a"'
+    logs.write("proxy.log", [line.format(server) for server in (1, 3, 3, 3)])
+    assert [(found.count, found.blames) for found in logs.patterns()] == [(3, ("app3",)), (1, ("app1",))]
+
+
+def test_a_death_that_the_host_reports_is_the_fault_of_the_process(logs):
+    logs.write("mysql/error.log", logs.routine())
+    logs.write(
+        "syslog",
+        "Mar 12 02:11:40 web-1 kernel: [ 8961.2] Out of memory: Killed process 1187 (mysqld) UID:113\n"
+        "Mar 12 02:11:41 web-1 systemd[1]: mysql.service: Failed with result 'oom-kill'.\n",
+    )
+    found = logs("new_patterns").findings
+    assert [(f.component, f.role, f.blames) for f in found] == [("mysql", "fault", ())] * 2
+    assert found[0].brief.startswith("Out of memory")
+
+
 def test_probes_are_witnesses_and_a_canary_release_is_not(logs):
     for name in ("synthetic-checks", "loadgenerator", "blackbox", "checkout-canary", "checkout"):
         logs.write(f"{name}.log", logs.routine([0]))
@@ -152,6 +183,8 @@ def test_probes_are_witnesses_and_a_canary_release_is_not(logs):
         ("POST https://api.pay.example/v1/charge returned 503", ["api.pay.example"]),
         ("dial tcp: lookup stock on 10.96.0.10:53: no such host", ["stock"]),
         ("read tcp 10.0.0.1:40112->10.0.0.7:5432: i/o timeout", ["10.0.0.7"]),
+        ("org.shop.orders-db.Client failed in /srv/orders-db/main.py, UID:113", []),
+        ("cannot connect to cache:6379", ["cache"]),
         ("getaddrinfo ENOTFOUND cache", ["cache"]),
         ("call to Orders-DB failed in checkout", ["orders-db"]),
         ("no reply from orders-db-5cd6467fc4-n2x84", ["orders-db"]),
@@ -176,6 +209,9 @@ def test_whom_an_error_blames(text, expected):
         ("HikariPool-1 - Connection is not available, request timed out after 30000ms", True),
         ("SQLException: Access denied for user 'app'@'10.0.0.3'", True),
         ("[Note] Access denied for user 'app'@'10.0.0.3'", False),
+        ('fatal: password authentication failed for user "app"', False),
+        ('pq: password authentication failed for user "app"', True),
+        ("Shutting down because all log directories have failed", True),
         ("dial tcp 10.0.0.7:5432: connection refused", False),
     ],
 )

@@ -77,6 +77,18 @@ SAMPLES = {
     "gunicorn": (f"[2026-03-12 02:11:40 +0000] [7] [ERROR] {SAID}", "shop", SAID),
     "level first": (f"[ERROR] 2026-03-12 02:11:40 {SAID}", "shop", SAID),
     "PostgreSQL": (f"2026-03-12 03:11:40.000 CET [812] app@shop ERROR:  {SAID}", "shop", SAID),
+    "Ruby": (f"E, [{ISO}.000123 #41] ERROR -- : {SAID}", "shop", SAID),
+    "Monolog": (f"[2026-03-12 02:11:40] production.ERROR: {SAID}", "shop", SAID),
+    "Elasticsearch": (f"[{ISO},000][ERROR][o.e.c.Monitor ] [node-1] {SAID}", "shop", SAID),
+    "Kafka": (f"[2026-03-12 02:11:40,000] ERROR {SAID}", "shop", SAID),
+    "Serilog": (f"2026-03-12 03:11:40.000 +01:00 [ERR] {SAID}", "shop", SAID),
+    "Serilog console": (f"[2026-03-12 02:11:40 ERR] {SAID}", "shop", SAID),
+    "env_logger": (f"[{ISO}Z ERROR] {SAID}", "shop", SAID),
+    "structlog": (f"2026-03-12 02:11:40 [error    ] {SAID}", "shop", SAID),
+    "RabbitMQ": (f"2026-03-12 02:11:40.000000+00:00 [error] <0.873.0> {SAID}", "shop", SAID),
+    "Redis": (f"1:M 12 Mar 2026 02:11:40.000 # {SAID}", "shop", SAID),
+    "Django": ('[12/Mar/2026 02:11:40] "GET /pay HTTP/1.1" 502 15', "shop", REQUEST),
+    "MongoDB": (json.dumps({"t": {"$date": f"{ISO}.000+00:00"}, "s": "E", "msg": SAID}), "shop", SAID),
     "MySQL": (f"{ISO}.000123Z 12 [ERROR] {SAID}", "shop", SAID),
     "Docker": (record(log=f"09:11:40 ERROR {SAID}\n", stream="stdout", time=f"{ISO}.0001Z"), "shop", SAID),
     "Docker around JSON": (
@@ -138,8 +150,11 @@ def test_harmless_mentions_are_not_errors(logs, message):
     assert logs.patterns()[0].signal == "other"
 
 
-@pytest.mark.parametrize("message", ["error: 5 replicas lost", "connection refused", "exit failed: 137"])
-def test_wording_marks_an_error_without_a_level(logs, message):
+@pytest.mark.parametrize(
+    "message",
+    ["error: 5 replicas lost", "connection refused", "exit failed: 137", "INFO slow query took 9 s"],
+)
+def test_wording_marks_trouble_that_no_level_does(logs, message):
     logs.write("shop.log", logs.lines([0], message))
     assert logs.patterns()[0].signal == "errors"
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import takewhile
 
 from agents import events
 from agents.events import Event
@@ -20,6 +21,8 @@ class Call:
     progress: events.ToolProgressed | None = None
     finished: events.ToolFinished | None = None
     allowed: bool | None = None
+    over: bool = False
+    """Its turn has ended, whether or not it finished."""
 
 
 @dataclass(eq=False)
@@ -203,6 +206,8 @@ class Board:
 
     def _settle(self) -> None:
         self.approvals.clear()
+        for call in takewhile(lambda call: not call.over, reversed(self.calls.values())):
+            call.over = True
         for agent in (ORCHESTRATOR, *self.lanes):
             lane = self._lane(agent)
             lane.running, lane.last_call = False, None

@@ -28,6 +28,7 @@ _FIRST_GAPS = 20
 class DiagnosisPane(Pane):
     def __init__(self) -> None:
         super().__init__("Diagnosis")
+        self._leading: str | None = None
 
     def show_board(self, board: Board) -> None:
         """What must be seen comes first, since a small screen shows only the first rows."""
@@ -46,6 +47,9 @@ class DiagnosisPane(Pane):
             *(replace(unverified_row(claim), folds=True) for claim in state.unverified[-_LATEST:]),
         ]
         self.show(rows, _status(state))
+        if (leading := causes[0].component if causes else None) != self._leading:
+            self._leading = leading
+            self.select(0)  # a new answer must not arrive out of sight
 
 
 def cause_row(place: int, cause: Cause) -> Row:

@@ -112,7 +112,7 @@ def call_state(call: Call, board: Board) -> tuple[str, str]:
     if call.called.call in board.approvals:
         return "approve?", f"{STRONG} {WARN}"
     if call.finished is None:
-        return ("stopped", WARN) if board.state.settled else ("run", ACCENT)
+        return ("stopped", WARN) if call.over else ("run", ACCENT)
     if call.finished.state == "failed":
         reasons = [problem.reason for problem in call.finished.result.problems if problem.reason != "no_data"]
         if reasons and set(reasons) == {"not_configured"}:

@@ -38,6 +38,7 @@ GROUPS = {
         ("path", "p", "path", "Path from each cause to the symptom"),
         ("runbook", "r", "runbook", "Runbook checklist, with commands to copy"),
         ("logs", "l", "logs", "Log viewer, at the best log evidence"),
+        ("sources", "i", "sources", "Info: the sources, what was read and what it cost"),
         ("sent", "v", "sent", "View exactly what was sent to the model"),
         ("zoom", "z", "zoom", "Zoom the pane to the full screen, or back"),
         ("next_pane", "tab", "pane", "Next pane (1-9: an agent's, 0: the diagnosis)"),

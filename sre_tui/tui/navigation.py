@@ -59,6 +59,11 @@ class Navigation:
 
         await self._switch(PathView())
 
+    async def do_sources(self) -> None:
+        from sre_tui.tui.pages import SourcesView
+
+        await self._switch(SourcesView())
+
     async def do_sent(self) -> None:
         from sre_tui.tui.pages import SentView
 

@@ -47,7 +47,18 @@ class Overview(IncidentView):
         if self.zoomed:
             yield "back"
         yield from ("open:evidence", "toggle", "step", "rewind", "forward", "cancel", "ask", "timeline")
-        yield from ("search", "copy", "export", "runbook", "path", "logs", "next_pane", "zoom", "palette")
+        yield from (
+            "search",
+            "copy",
+            "export",
+            "runbook",
+            "path",
+            "logs",
+            "sources",
+            "next_pane",
+            "zoom",
+            "palette",
+        )
 
     def take_digit(self, digit: int) -> None:
         numbered = [self._deck.diagnosis, *self._deck.agent_panes]
@@ -59,3 +70,4 @@ class Overview(IncidentView):
             self.do_zoom()
         else:
             self.go_to(self._deck.diagnosis)
+            self._deck.diagnosis.select(0)

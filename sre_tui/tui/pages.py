@@ -1,4 +1,4 @@
-"""The views that follow the whole investigation: timeline, path, what was sent, and one tool call."""
+"""The views that follow the whole investigation: timeline, path, what was sent, sources, one tool call."""
 
 import json
 from datetime import UTC, datetime
@@ -7,7 +7,7 @@ from rich.text import Text
 
 from agents.events import ModelCalled
 from agents.report import Cause, Evidence, Moment
-from mcp_servers.times import clock
+from mcp_servers.times import clock, iso
 from sre_tui.tui.incident_view import IncidentView
 from widgets.board import Call
 from widgets.charts import MARKS, moment_strip
@@ -154,6 +154,42 @@ def _indented(request: str) -> str:
 def _indented_row(line: str) -> Row:
     words = line.lstrip(" ")
     return Row(styled(words.replace("\\n", "\\n\n")), styled(" " * (len(line) - len(words))), subject=line)
+
+
+class SourcesView(IncidentView):
+    HINTS = ("back", "window", "copy_row")
+
+    def __init__(self) -> None:
+        super().__init__(Pane("Sources"))
+
+    async def fill(self) -> None:
+        state, usage = self.board.state, self.board.state.usage
+        if (started := state.started) is None:
+            return
+        read = {
+            f"{self.board.title_of(call.called.agent)}: {call.finished.result.read}": None
+            for call in self.board.calls.values()
+            if call.finished and call.finished.result.read
+        }
+        spent = f"{usage.tool_calls:,} calls, {usage.tokens:,} tokens, ${usage.dollars:.2f}"
+        facts = {
+            "Question": [state.title],
+            "Alert": [started.alert.title] if started.alert and started.question else [],
+            "Window": [f"{iso(state.window.start)} to {iso(state.window.end)}"] if state.window else [],
+            "Place": [started.place] if started.place else [],
+            "Sources": started.sources,
+            "Read": read,
+            "Model": [started.model],
+            "In all": [f"{seconds(usage.seconds)}, {spent}, {usage.bytes_scanned:,} bytes scanned"],
+            "Id": [state.id],
+        }
+        self.pane.show(
+            [
+                labelled("" if n else name, text)
+                for name, texts in facts.items()
+                for n, text in enumerate(texts)
+            ]
+        )
 
 
 class CallView(IncidentView):

@@ -4,6 +4,7 @@ import asyncio
 import io
 import re
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
 
 from rich.console import Console
@@ -66,9 +67,11 @@ class Remote:
     async def drawn(self) -> None:
         """Return once every event and key so far is on the screen."""
         done = asyncio.Event()
-        self._app.call_later(self._app.catch_up)
-        self._app.call_later(self._app.call_after_refresh, done.set)
-        await done.wait()
+        while self._app.is_running and not done.is_set():  # a screen that closes takes its callbacks with it
+            self._app.call_later(self._app.catch_up)
+            self._app.call_later(self._app.call_after_refresh, done.set)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(done.wait(), 1)
 
     def text(self) -> str:
         return screen_text(self._app)

@@ -100,7 +100,14 @@ DIAGNOSIS = Diagnosis(
 def started(agents=FOUR, **more):
     panes = tuple(AgentInfo(id=name, title=title) for name, title in agents.items())
     return e.Started(
-        **{"question": "checkout 5xx", "window": WINDOW, "place": "prod eu-west-1"} | more, agents=panes
+        **{
+            "question": "checkout 5xx",
+            "window": WINDOW,
+            "place": "prod eu-west-1",
+            "sources": ("logs/", "CloudTrail"),
+        }
+        | more,
+        agents=panes,
     )
 
 

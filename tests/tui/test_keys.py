@@ -2,16 +2,19 @@
 
 import asyncio
 import json
+import random
 from dataclasses import replace
 
 import pytest
 from platformdirs import user_state_path
+from textual.events import Paste
 
 from agents import events as e
 from agents.report import Gap
 from agents.session import Approve, Ask, Cancel, Confirm, Note, Play, Steer
 from sre_tui.journal.recording import read
 from sre_tui.tui import dialogs
+from sre_tui.tui.actions import ACTIONS
 from sre_tui.wrapper import SessionWrapper
 from tests.tui import story
 from tests.tui.user import watching
@@ -82,6 +85,13 @@ async def test_the_answer_to_a_question_takes_the_focus_and_leads_to_its_evidenc
         assert "> slow? Reporter: Yes. [E2] E2 checkout p99 rose" in user.words()
         await user.press("down", "enter")
         await user.sees("baseline 0.2")
+
+
+async def test_a_call_that_never_finished_does_not_run_again_with_the_next_turn():
+    async with watching([story.started(), *story.call("log_analyst", "new_patterns")[:2]]) as user:
+        assert "run new_patterns()" in user.text()
+        await user.emit(e.Settled(seconds=1), e.Asked(text="", action="sweep"))
+        assert "stopped new_patterns()" in user.text()
 
 
 async def test_only_a_source_that_failed_marks_the_headline():
@@ -214,3 +224,29 @@ async def test_a_whole_file_opens_only_under_a_named_path(tmp_path, own):
         if own:
             await user.press("n")
             await user.sees("▌4990  line 4990")
+
+
+async def test_pasted_text_is_one_line_of_the_question_and_never_keys():
+    async with watching(story.settled()) as user:
+        user.app.post_message(Paste("sq"))
+        await user.press("a")
+        user.app.post_message(Paste("why\n\x1b[2Jnow"))
+        await user.press("enter")
+        assert await user.sent() == [Ask(text="why \ufffd[2Jnow")]
+
+
+@pytest.mark.parametrize("seed", [4, 21])
+async def test_bursts_of_any_keys_amid_events_leave_a_working_screen(seed):
+    rng, bodies = random.Random(seed), [*story.deepened()[:-1], ASKING]
+    keys = sorted({key for action in ACTIONS.values() for key in action.keys} - {"q", "ctrl+c", "T"})
+    keys += ["down", "up", "left", "right", "pagedown", "G", "2", "9", "0", *["enter", "escape"] * 5]
+    async with watching([]) as user:
+        for start in range(0, len(bodies), 4):
+            user.session.emit(*bodies[start : start + 4])
+            for key in rng.choices(keys, k=12):
+                user.app.simulate_key(key)
+            await user.pilot.resize_terminal(rng.randint(10, 120), rng.randint(3, 40))
+        await user.emit(e.Settled(seconds=1))
+        await user.pilot.resize_terminal(80, 24)
+        await user.press(*["escape"] * 2 * (len(user.app.screen_stack) + 1))
+        await user.sees("1 pay.example.com")

@@ -38,6 +38,7 @@ TOURS = {
             "runbook": "r space",
             "timeline": "t",
             "path": "p",
+            "sources": "i",
             "tool call": "escape 4 enter",
             "zoom": "escape 2 z",
             "help": "escape escape ?",

@@ -17,8 +17,20 @@ from widgets.text import styled
 
 ODD = "[/var/log] [red]\x1b]0;title\x07\x9b2J\u202e日本"
 WORDING = {"question", "place", "title", "summary", "excerpt", "source", "rerun", "text", "component"}
-WORDING |= {"detail", "fix", "tool", "model", "request", "problem", "unit", "before", "commands", "path"}
-TOUR = "enter y ] ] t p v escape 1 enter escape z z f escape r tab enter escape"
+WORDING |= {
+    "detail",
+    "fix",
+    "tool",
+    "model",
+    "request",
+    "problem",
+    "unit",
+    "before",
+    "commands",
+    "path",
+    "sources",
+}
+TOUR = "enter y ] ] t p i v escape 1 enter escape z z f escape r tab enter escape"
 
 
 def spoiled(value, name=""):

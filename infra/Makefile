@@ -20,7 +20,8 @@ bundle: install
 # VENV is the project's own environment, which `make lint` creates.
 VENV ?= $(CURDIR)/../.venv
 types: install
-	cd .. && $(VENV)/bin/mypy --python-executable $(INFRA_VENV)/bin/python --follow-imports silent --package infra
+	cd .. && $(VENV)/bin/mypy --python-executable $(INFRA_VENV)/bin/python --follow-imports silent \
+		infra/*.py infra/site/main.py
 
 # Known forms of credential only: the guessing detectors flag every digest and every setting named token.
 secrets: install

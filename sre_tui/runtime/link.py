@@ -18,6 +18,7 @@ from sre_tui.runtime.transport import Broken, Stalled, Transport, Unreachable
 
 _PASSING = (409, 429, 500, 502, 503, 504)
 _LONGEST_PAUSE = 2.0
+_PAUSE_AFTER_CUT = 0.2  # a line that keeps breaking needs many tries; a server in trouble needs rest
 _SAFE_ID = re.compile(r"[A-Za-z0-9][\w-]{0,63}", re.ASCII)  # the id names a journal file
 
 
@@ -39,7 +40,8 @@ class Patience:
         if time.monotonic() + self._pause - self._since > self._seconds:
             return False
         await asyncio.sleep(self._pause)
-        self._pause = min(2 * self._pause or 0.05, _LONGEST_PAUSE)
+        longest = _PAUSE_AFTER_CUT if isinstance(error, Broken) else _LONGEST_PAUSE
+        self._pause = min(2 * self._pause or 0.05, longest)
         return True
 
 
@@ -122,7 +124,7 @@ class Link:
 
     def _explain(self, error: Exception, cause: Exception | None) -> SourceError:
         reason: Reason = "timeout" if isinstance(cause or error, Stalled) else "error"
-        fix = "Check the runtime, then resume."
+        fix = f"Check the runtime, then {'resume' if self.heard else 'try again'}."
         match error:
             case Refusal(status=401 | 403):
                 reason, what, fix = "denied", "denied access", self._transport.denied

@@ -30,7 +30,7 @@ def create_app(opener: Opener, settings: RuntimeSettings, hosted: bool = False) 
     """`hosted` means behind AgentCore, which has checked each caller's signature or token already."""
     limit = Middleware(RequestBodyLimitMiddleware, max_body_size=protocol.MAX_PAYLOAD_BYTES)
     app = BedrockAgentCoreApp(middleware=[limit])
-    app.logger.setLevel(logging.INFO if hosted else logging.ERROR)
+    app.logger.setLevel(logging.ERROR)  # its line for each request holds the session id, which is a key
     app.logger.propagate = False
     runs = Runs(opener, settings)
 

@@ -32,7 +32,7 @@ def loss(state):
 
 async def test_a_stream_cut_again_and_again_loses_nothing_and_runs_once(url, engine, aim):
     pick = random.Random(6)
-    cuts = [0, 20, *(pick.randrange(150, 2500) for _ in range(12))]
+    cuts = [0, 20, *[200] * 8, *(pick.randrange(150, 2500) for _ in range(12))]
     seen = []
     with proxy(url, cuts) as cutting:
         state = await settle(remote(aim(cutting), settings=replace(QUICK, reconnect_seconds=9)), seen.append)

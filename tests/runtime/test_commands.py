@@ -31,6 +31,7 @@ def sre_tui(*arguments):
 async def test_every_scenario_gives_the_same_report_in_process_by_url_and_by_boto3(monkeypatch):
     with running("serve") as (_, url):
         monkeypatch.setenv("AWS_ENDPOINT_URL", url)
+        assert {gap.reason for gap in (await settle(remote(url))).gaps} == {"not_configured"}
         for name in catalog.bundled():
             local = comparable(await settle(open_investigation(Plan(scenario=name))))
             for target in (url, ARN):

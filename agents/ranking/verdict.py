@@ -64,7 +64,11 @@ def _worth_naming(ranked: Sequence[Suspect], case: Case, target: str | None) -> 
         # Something is always a little off somewhere. Under a quiet alert, it must be a fault or next door.
         ranked = [suspect for suspect in ranked if _is_undeniable(suspect, target)]
     floor = max(_WORTH_NAMING, ranked[0].score * HALF**2) if ranked else 0
-    if ranked and not case.alert and max(s.clue.finding.strength for s in ranked[0].supports) < NOTABLE:
+    if (
+        ranked
+        and not case.alert
+        and max(max(s.weight, s.finding.strength) for s in ranked[0].supports) < NOTABLE
+    ):
         return []
     return [suspect for suspect in ranked if suspect.score >= floor][:_MAX_CAUSES]
 

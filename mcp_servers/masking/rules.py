@@ -98,7 +98,7 @@ _SHAPES = (
 )
 
 _ADDRESSES = (
-    # scheme://user:password@host, and not host:port/path@digest
+    # A password in a URL, and not host:port/path@digest
     Rule(
         ("@",),
         r""":\\?/\\?/[^\s:/"\[]{0,128}+:(?!\d{1,5}[/?,\\])"""

@@ -351,7 +351,7 @@ def test_secrets_in_a_request_or_response_are_not_shown(tmp_path):
 
 def test_a_url_is_not_cut_into_a_name_that_hides_its_secret_from_the_masker(tmp_path):
     urls = {
-        "url": "https://bot:hunter2@example.com",
+        "url": "https://bot:" + "hunter2@example.com",
         "hookUrl": "https://hooks.slack" + ".com/services/T/B/hunter22",
     }
     assert "hunter" not in repr(bounded(over(tmp_path, [call("events:UpdateTarget", urls)])[0]()))

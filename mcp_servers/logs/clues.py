@@ -99,6 +99,7 @@ def blamed(text: str, upstream: str, writer: str, components: Mapping[str, str])
     if clients := refused_clients(text):
         return clients
     text = _BYSTANDERS.sub(" ", text)
+    upstream = "" if "::" in upstream else upstream  # Rust calls the module that logs a "target"
     hosts = [upstream.rpartition("://")[2].rpartition("|")[2].partition("/")[0].partition(":")[0]]
     hosts += [found[found.lastindex or 0] for found in _NAMED_PEERS.finditer(text)]
     peers = [_service_of(host) for host in hosts if host and not _NOT_A_PEER.fullmatch(host)]

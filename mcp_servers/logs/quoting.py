@@ -2,11 +2,11 @@
 
 import re
 
+from mcp_servers.logs.templates import without_tags
 from mcp_servers.masking import mask
 
 _ROOM = 220
 _IDS = re.compile(r"(?i)\b(?:trace|span|request|correlation)(?:[_ .-]?id[=:] ?|=)[\w-]{8,} ?")
-_TAGS = re.compile(r"^(?:(?:\[ ?[\w.:-]{1,60} ?\]|<[\d.]++>) (?:[-:] )?)++(?=\S)")
 _LOGGER = re.compile(
     r"[\w.\[\]/$]++#\d+ "
     r"|(?=[a-z]\w*+\.|[A-Z]\w*+\.[A-Z])[\w.$]++(?<!Exception)(?<!Error)(?: +- |\[\d+\]: |: (?=[A-Z]))"
@@ -17,7 +17,7 @@ _NESTED = "nested exception is "
 
 def quote(gist: str, cause: str) -> str:
     gist, cause = _plain(gist), _plain(cause).removeprefix("Caused by: ").removeprefix("---> ")
-    gist = _TAGS.sub("", gist)
+    gist = without_tags(gist)
     if (logger := _LOGGER.match(gist)) and gist[logger.end() :]:
         gist = gist[logger.end() :]
     gist = gist.rpartition(_NESTED)[2].removesuffix("] with root cause") if len(gist) > _ROOM // 2 else gist

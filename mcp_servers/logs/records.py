@@ -183,7 +183,8 @@ def _take_named(record: Record, named: Iterable[tuple[str, str, int]]) -> bool:
         if meaning := meaning_of(name):
             known.append((meaning[1], meaning[0], Field(value, record.at + start)))
         if not meaning or meaning[0] not in ("time", "level", "weight", "error", "stack"):
-            others.append(f"{name}={value}")
+            # Quoted, so that the masker sees where a secret ends.
+            others.append(f"{name}={value if value.isalnum() else orjson.dumps(value).decode()}")
     messages = []
     for _, name, found in sorted(known):
         if name == "message":

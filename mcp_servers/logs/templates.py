@@ -12,6 +12,7 @@ _VARIABLE = re.compile(r"(?<![\w.@+-])(?:[A-Za-z_.+-]*+[\d@][\w.@+-]*+|[a-f]{8,}
 _TRIMMINGS = re.compile(r"(?<=<\*>) (?:[KMGT]i?B|B|[mun]?s|sec)\b| ?\((?:<\*>)?\)")
 _RUN = re.compile(r"<\*>(?:[\s,:/'\"]{1,4}<\*>)++")
 _DATE_WORDS = re.compile(r"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?=[A-Z][a-z]{2} +\d)\w+")
+_TAGS = re.compile(r"(?:(?:\[ ?[\w.:-]{1,60} ?\]|<[\d.]++>) (?:[-:] )?)++(?=\S)")
 _LETTERS = re.compile(r"[A-Za-z]+")
 _IGNORED = "\x00"
 _WORD = re.compile(r"([A-Za-z]+|<\*>|\x00)")
@@ -20,9 +21,14 @@ _CHARS = 1000
 Words = tuple[str, ...]
 
 
+def without_tags(message: str) -> str:
+    """Drop the thread, module or uptime in brackets that can open a message."""
+    return message[tags.end() :] if (tags := _TAGS.match(message)) else message
+
+
 def generalise(message: str, most_words: int, varying: Collection[str] = ()) -> str:
     """The start of a message, with <*> for each part that is plainly a value."""
-    text = _VARIABLE.sub(ANY, _DATE_WORDS.sub("0", message[:_CHARS]))
+    text = _VARIABLE.sub(ANY, _DATE_WORDS.sub("0", without_tags(message[:_CHARS])))
     text = _RUN.sub(ANY, _TRIMMINGS.sub("", text))
     text = "".join(_SEPARATORS.split(text, most_words)[: 2 * most_words - 1]).strip()
     return _LETTERS.sub(lambda word: _IGNORED if word[0] in varying else word[0], text) if varying else text

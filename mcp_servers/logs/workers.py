@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from itertools import cycle
+from pathlib import Path
 
 from mcp_servers.evidence import SourceError
 from mcp_servers.logs.digest import Batch, Digest, Plan, Reader
@@ -35,7 +36,7 @@ class _Worker:
                 stdin=theirs.fileno(),
                 stdout=theirs.fileno(),
                 stderr=subprocess.DEVNULL,
-                start_new_session=True,
+                process_group=0,  # out of reach of the terminal's signals
                 env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
             )
         self._answers = self._socket.makefile("rb")
@@ -67,8 +68,8 @@ class _Worker:
 
 
 def _import_path() -> list[str]:
-    root = __file__.removesuffix(os.sep.join(("", "mcp_servers", "logs", "workers.py")))  # noqa: PTH118
-    return [*(entry for entry in sys.path if entry not in ("", ".", os.getcwd())), root]  # noqa: PTH109
+    elsewhere = [entry for entry in sys.path if Path(entry).resolve() != Path.cwd()]
+    return [*elsewhere, str(Path(__file__).parents[2])]
 
 
 def digest_in_workers(batches: Iterable[Batch], plan: Plan) -> Iterator[tuple[int, Digest]]:
@@ -91,6 +92,7 @@ def digest_in_workers(batches: Iterable[Batch], plan: Plan) -> Iterator[tuple[in
 
 
 def serve() -> None:
+    os.nice(3)  # keys come first
     gc.disable()  # nothing here makes cycles
     reader = Reader(pickle.load(sys.stdin.buffer))
     while True:  # until the socket closes, and EOFError ends the process

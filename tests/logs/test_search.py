@@ -36,6 +36,13 @@ def test_a_secret_cannot_be_guessed_by_searching(logs):
     assert secret not in repr(logs("search_logs", text="password").findings[0])
 
 
+def test_a_secret_field_is_masked_whole_in_a_record_without_a_message(logs):
+    logs.write(
+        "shop.log", json.dumps({"level": "error", "user": "ann", "pass" + "word": "tall, green horse"})
+    )
+    assert "horse" not in repr(logs.patterns()[0])
+
+
 def test_follow_ups_do_not_parse_again_though_the_log_grows(logs, monkeypatch):
     path = logs.write("shop.log", logs.routine())
     logs("new_patterns")

@@ -53,6 +53,7 @@ class Shell(App[None], inherit_bindings=False):
         self.driver_class = TerminalDriver
         self.animation_level = "none"
         self.message = Text()
+        self._sized = False
         self.failure: BaseException | None = None
         self.performers: list[object] = [self]
         """Where a `do_NAME` method is looked for when the view has none."""
@@ -96,8 +97,10 @@ class Shell(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     def on_resize(self) -> None:
-        self.do_redraw()
-        self.set_timer(0.2, self.do_redraw)  # a frame of the old size may have been on its way
+        if self._sized:
+            self.do_redraw()
+            self.set_timer(0.2, self.do_redraw)  # a frame of the old size may have been on its way
+        self._sized = True
 
     def on_pane_chosen(self, _message: Pane.Chosen) -> None:
         self.simulate_key("enter")

@@ -9,7 +9,7 @@ import sys
 from functools import lru_cache
 from pathlib import Path
 
-from benchmarks.measure import SRE_TUI, once
+from benchmarks.measure import SRE_TUI, once, own_home
 from mcp_servers.masking import mask
 
 
@@ -28,6 +28,7 @@ def is_in_its_file(entry: dict) -> bool:
     return any(entry["excerpt"].strip() in mask(text) for text in texts)
 
 
+@own_home()
 def main(folder: str) -> None:
     seconds, megabytes, excerpts, faults = [], [], 0, []
     for case in sorted(path.parent for path in Path(folder).glob("*/*/alert.json")):

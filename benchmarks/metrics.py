@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.measure import SRE_TUI, side_by_side
+from benchmarks.measure import SRE_TUI, own_home, side_by_side
 
 _METRICS = ("latency_p99", "error_rate", "cpu_percent", "requests", "memory_bytes")
 _LEVELS = (120, 0.02, 30, 900, 4e8)
@@ -29,6 +29,7 @@ def write_table(path: Path, series: int = 10_000, points: int = 1440) -> str:
     return f"service-{culprit}"
 
 
+@own_home()
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         culprit = write_table(path := Path(folder, "metrics.csv"))

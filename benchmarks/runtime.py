@@ -7,11 +7,6 @@ import argparse
 import asyncio
 import gc
 import os
-import re
-import secrets
-import subprocess
-import sys
-import tempfile
 import time
 from datetime import UTC, datetime
 from pathlib import Path
@@ -21,6 +16,7 @@ import httpx
 
 from agents.events import Event
 from agents.session import Note, Session, settle
+from benchmarks.measure import own_home, serving
 from scenarios import catalog
 from sre_tui.options import EngineFlags
 from sre_tui.plan import Plan
@@ -106,20 +102,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=500)
     runs = parser.parse_args().runs
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(XDG_STATE_HOME=home, XDG_CONFIG_HOME=home, SRE_TUI_TOKEN=secrets.token_hex())
-        os.environ.update(
-            AWS_ACCESS_KEY_ID="none", AWS_SECRET_ACCESS_KEY="none", AWS_EC2_METADATA_DISABLED="true"
-        )
-        command = [str(Path(sys.executable).with_name("sre-tui")), "serve", "--port", "0"]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-            try:
-                assert server.stderr
-                (url,) = re.findall(r"http://\S+", server.stderr.readline())
-                os.environ["AWS_ENDPOINT_URL_BEDROCK_AGENTCORE"] = url
-                asyncio.run(measure(url, server.pid, runs))
-            finally:
-                server.terminate()
+    with own_home(), serving() as (url, server):
+        os.environ["AWS_ENDPOINT_URL_BEDROCK_AGENTCORE"] = url
+        asyncio.run(measure(url, server, runs))
 
 
 if __name__ == "__main__":

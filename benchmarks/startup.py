@@ -5,9 +5,10 @@ Usage: python -m benchmarks.startup
 
 import sys
 
-from benchmarks.measure import SRE_TUI, side_by_side
+from benchmarks.measure import SRE_TUI, own_home, side_by_side
 
 
+@own_home()
 def main() -> None:
     for what, arguments, library in (
         ("--help", ["--help"], "typer"),

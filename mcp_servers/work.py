@@ -10,6 +10,7 @@ from typing import TypeVar
 T = TypeVar("T")
 OnProgress = Callable[[float, float | None, str], None]
 
+_NEVER = threading.Event()
 _stop: contextvars.ContextVar[threading.Event] = contextvars.ContextVar("stop")
 _on_progress: contextvars.ContextVar[OnProgress | None] = contextvars.ContextVar("progress", default=None)
 
@@ -20,7 +21,8 @@ class Interrupted(BaseException):
 
 def checkpoint(wait: float = 0) -> None:
     """Raise Interrupted if the caller has gone, or goes within `wait` seconds. Use it in place of sleep."""
-    if (_stop.get(None) or threading.Event()).wait(wait):
+    stop = _stop.get(_NEVER)
+    if stop.is_set() or (wait and stop.wait(wait)):
         raise Interrupted
 
 

@@ -10,6 +10,7 @@ from mcp_servers.sources import Artifact
 from mcp_servers.work import checkpoint
 
 _PEER_KEYS = ("peer.service", "server.address", "net.peer.name", "http.host", "db.name", "db.system")
+_WANTED = {"service.name", "http.response.status_code", "http.status_code", *_PEER_KEYS}
 _ERROR = (2, "STATUS_CODE_ERROR")
 _CLIENT = (3, "SPAN_KIND_CLIENT")
 _ASYNCHRONOUS = (5, "SPAN_KIND_CONSUMER")
@@ -88,5 +89,7 @@ def _add_details(span: Span, raw: dict[str, Any]) -> None:
 
 def _attributes(holder: dict[str, Any]) -> dict[str, Any]:
     return {
-        item["key"]: next(iter(item.get("value", {}).values()), None) for item in holder.get("attributes", ())
+        item["key"]: next(iter(item.get("value", {}).values()), None)
+        for item in holder.get("attributes", ())
+        if item["key"] in _WANTED
     }

@@ -85,6 +85,7 @@ def big_log(folder: Path, megabytes: int) -> None:
     with path.open("wb") as log:
         for _ in range(max(megabytes * 2**20 // len(block), 1)):
             log.write(block)
+        os.fsync(log.fileno())  # or writing it back would compete with the run
     with Terminal([SRE_TUI, "investigate", "--from", path]) as terminal:
         began, delays = terminal.wait_for("new_patterns"), []
         while not _diagnosed(terminal.output):

@@ -88,7 +88,10 @@ class State:
     def title(self) -> str:
         if self.started is None:
             return ""
-        return self.started.question or (self.started.alert.title if self.started.alert else "What is wrong?")
+        alert, sources = self.started.alert, self.started.sources
+        return self.started.question or (
+            alert.title if alert else sources[0] if sources else "What is wrong?"
+        )
 
     @property
     def window(self) -> Window | None:

@@ -20,7 +20,7 @@ _JSON_MARKS: tuple[tuple[Kind, re.Pattern[bytes]], ...] = (
     ),
 )
 _CALLS_HEADER = re.compile(rb"(?im)^\W*caller\W+callee\b")
-_MESSAGE_COLUMN = re.compile(rb'(?i)\A[^\n]*(?<![^,;\t"])@?(message|msg|line)(?![^,;\t"\r\n])')
+_MESSAGE_COLUMN = re.compile(rb'(?i)\A([^\n]*\n){0,3}([^\n]*[,;\t])?[ "]*@?(message|msg|line)[ "]*[,;\t\r\n]')
 _API_VERSION = re.compile(rb"(?m)^(\xef\xbb\xbf)?apiVersion:")
 _TABLES = (".csv", ".tsv")
 _JSON = (".json", ".jsonl", ".ndjson")

@@ -80,16 +80,9 @@ class Files:
         return None
 
     def add_stream(self, stream: IO[bytes], source: str = "stdin", baseline: bool = False) -> None:
-        """Add piped text. A large stream waits in a private temporary file until the program ends."""
         head = stream.read(_PIPED_IN_MEMORY)
         zipped = head.startswith(b"\x1f\x8b")
-        content: Path | bytes = head
-        if zipped or len(head) == _PIPED_IN_MEMORY:
-            with tempfile.NamedTemporaryFile(prefix="sre-tui-", delete=False) as spool:
-                content = Path(spool.name)
-                atexit.register(content.unlink, missing_ok=True)
-                spool.write(head)
-                shutil.copyfileobj(stream, spool)
+        content = _spooled(head, stream) if zipped or len(head) == _PIPED_IN_MEMORY else head
         name = "stdin.gz" if zipped else "stdin"
         piped = Artifact(kind="logs", name=name, source=source, content=content, baseline=baseline)
         self._classify(replace(piped, rerun=replace(piped, source="-").command), None, named=True)
@@ -188,3 +181,18 @@ class Files:
 
     def _fail(self, kind: Kind | None, reason: Reason, detail: str, fix: str) -> None:
         self._problems.append((kind or "logs", Problem(reason=reason, detail=detail, fix=fix)))
+
+
+def _spooled(head: bytes, rest: IO[bytes]) -> Path:
+    """A private file for piped text, which is not yet masked and so must not outlive the program."""
+    descriptor, name = tempfile.mkstemp(prefix="sre-tui-")
+    path, handle = Path(name), Path(f"/proc/{os.getpid()}/fd/{descriptor}")
+    if handle.exists():  # workers can open it with no name on disk, so even kill -9 leaves nothing
+        path.unlink()
+        path = handle
+    else:
+        atexit.register(path.unlink)
+    with open(descriptor, "wb", closefd=False) as spool:
+        spool.write(head)
+        shutil.copyfileobj(rest, spool)
+    return path

@@ -38,6 +38,8 @@ def test_an_evidence_folder_is_read_by_its_layout_in_any_case(tmp_path):
         ("a.json", '{"MetricDataResults": []}', "metrics"),
         ("a.json", '{"level": "info", "msg": "hello"}', "logs"),
         ("a.csv", "@timestamp,@message\n", "logs"),
+        ("a.csv", "Exported logs\n\ntime, Message\n", "logs"),
+        ("a.csv", "Id,m1\nStatusCode,Complete\nMessages,\n", "metrics"),
         ("a.csv", "caller,callee\n", "topology"),
         ("kubernetes/kubelet.log", "I0314 started\n", "logs"),
         ("syslog.2.gz", gzip.compress(b"Mar 14 02:00:00 host app: hello\n"), "logs"),
@@ -75,7 +77,9 @@ def test_a_missing_path_is_an_input_error_and_an_empty_folder_a_gap(tmp_path):
     assert Files.under(tmp_path).fetch("logs", Scope()).problems[0].reason == "no_data"
 
 
-def test_piped_gzip_is_unpacked():
+def test_piped_gzip_is_unpacked_and_leaves_nothing_on_disk(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     files = Files()
     files.add_stream(io.BytesIO(gzip.compress(b"hello\n")))
     assert files.artifacts[0].read() == b"hello\n"
+    assert list(tmp_path.iterdir()) == [] or not os.path.exists("/proc")  # noqa: PTH110

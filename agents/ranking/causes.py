@@ -19,8 +19,7 @@ _CLEAR_LEAD = 1.5
 def as_cause(suspect: Suspect, confidence: Confidence, target: str | None, clues: Sequence[Clue]) -> Cause:
     """`clues` are searched for the harm that it did."""
     supports = _telling(suspect)
-    leading = [s for s in supports if s.weight >= supports[0].weight * HALF**2.5][:3]
-    sentences = [_sentence(suspect, support) for support in leading]
+    sentences = [_sentence(suspect, support) for support in supports[:3]]
     cited = [support.clue for support in supports][: _MAX_CITATIONS - 1]
     if harm := _harm(suspect, target, [clue for clue in clues if clue not in cited]):
         sentences.append(f"At {harm.component}: {harm.finding.brief or harm.finding.summary}")
@@ -63,7 +62,13 @@ def _harm(suspect: Suspect, target: str | None, clues: Sequence[Clue]) -> Clue |
 def _telling(suspect: Suspect) -> list[Support]:
     """The strongest support, then what led up to it, then the strongest of each other kind, then the rest."""
     lead = suspect.supports[0]
-    worth = [support for support in suspect.supports if support.weight >= lead.weight * HALF**3]
+    # The objects show that a workload is down, and only its own last errors say why.
+    down = any(support.is_down for support in suspect.supports)
+    last_words = [
+        s for s in suspect.supports if down and s.how == "own" and s.finding.count and not s.is_down
+    ]
+    last_words = [s for s in last_words if s.finding.signal == "errors" and s.finding.line][:1]
+    worth = [s for s in suspect.supports if s.weight >= lead.weight * HALF**2.5 or s in last_words]
 
     def led_up_to_it(support: Support) -> bool:
         first, then = support.finding.time, lead.finding.time
@@ -75,8 +80,10 @@ def _telling(suspect: Suspect) -> list[Support]:
         )
 
     kinds: dict[object, Support] = {}
-    for support in sorted(worth, key=lambda s: s is not lead and not led_up_to_it(s)):
-        kinds.setdefault((support.how, support.finding.role, support.finding.signal), support)
+    for support in sorted(worth, key=lambda s: (s is not lead, s not in last_words, not led_up_to_it(s))):
+        kinds.setdefault(
+            (support.how, support.clue.evidence.agent, support.finding.role, support.finding.signal), support
+        )
     return [*kinds.values(), *(support for support in worth if support not in kinds.values())]
 
 

@@ -11,14 +11,18 @@ from agents.ranking.system import System
 
 def add_demand(clues: Sequence[Clue], found: dict[str, Suspect], system: System) -> None:
     for name, suspect in list(found.items()):
-        full = [s for s in suspect.supports if s.is_fault and s.finding.signal == "saturation"]
+        full = [
+            s
+            for s in suspect.supports
+            if s.finding.signal == "saturation" and (s.is_fault or s.finding.kind == "backlog")
+        ]
         if not full or (began := full[0].finding.time) is None:
             continue
         recent = [
             c for c in clues if c.finding.time and began - LAG / 2 <= c.finding.time <= began + CLOCK_SLACK
         ]
-        if driver := next((clue for clue in recent if _drives(clue, name, system)), None):
-            weight = max(support.weight for support in full)
+        if driver := next((clue for clue in recent if _drives(clue, full[0], system)), None):
+            weight = max(support.clue.weight for support in full)
             found[driver.component].supports.append(
                 Support(replace(driver, affects=(name,)), "drives", weight)
             )
@@ -29,19 +33,20 @@ def add_demand(clues: Sequence[Clue], found: dict[str, Suspect], system: System)
             suspect.supports.append(Support(surge, "drives", NOTABLE))
 
 
-def _drives(clue: Clue, full: str, system: System) -> bool:
-    """A cache that stopped shielding it, or a caller that has just started up."""
-    if clue.component == full:
+def _drives(clue: Clue, full: Support, system: System) -> bool:
+    """A consumer that stopped draining it, a cache that stopped shielding it, or a job that has just started."""
+    callers, others = system.callers[full.clue.component], system.callers[clue.component]
+    if clue.component == full.clue.component:
         return False
-    if clue.finding.kind == "cache_misses" and clue.finding.strength >= NOTABLE:
-        return not system.is_linked(clue.component) or any(
-            caller in system.callers[full] for caller in system.callers[clue.component]
+    if full.finding.kind == "backlog":
+        return (
+            clue.component in callers
+            and clue.finding.signal == "silence"
+            and clue.finding.strength >= NOTABLE
         )
-    return (
-        clue.finding.kind == "started"
-        and clue.component in system.callers[full]
-        and not system.callers[clue.component]
-    )
+    if clue.finding.kind == "cache_misses" and clue.finding.strength >= NOTABLE:
+        return not system.is_linked(clue.component) or any(caller in callers for caller in others)
+    return clue.finding.kind == "started" and clue.component in callers and not others
 
 
 def _is_surge(clue: Clue) -> bool:

@@ -9,6 +9,9 @@ _SQL = r"mysql|maria|percona|postgres|\bpg|aurora|oracle|mssql|sql.?server|innod
 _RESOLVER_FAILED = re.compile(
     r"(?i)server misbehaving|temporary failure in name resolution|SERVFAIL|EAI_AGAIN|:53\b.*(timeout|refused)"
 )
+_RESOURCE = re.compile(
+    r"(?i)\b(?:table|queue|bucket|topic|stream|function|cluster|database)[\s/:='\"]+([\w.-]*\w)"
+)
 # What the client logs, how such a server is described, and its name when no source shows one.
 _SERVERS = [
     (re.compile(error, re.IGNORECASE), re.compile(server, re.IGNORECASE), name)
@@ -37,6 +40,8 @@ _SERVERS = [
 
 def blamed_by(finding: Finding, component: str, system: System) -> list[str | None]:
     named = [system.host(name) for name in finding.blames]
+    if finding.signal == "errors":  # the logs server knows only the components that have logs
+        named += [system.known(name) for name in _RESOURCE.findall(finding.summary)]
     for error, server, fallback in _SERVERS if finding.signal == "errors" else ():
         if not error.search(finding.summary):
             continue

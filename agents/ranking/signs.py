@@ -17,7 +17,6 @@ SYMPTOM = 0.75
 _BLACK_BOX = 0.6  # dependencies that are seen to be well say more than dependencies that are not known
 _MOST_EXPLAINED = 0.85  # a victim stays on the list, below its cause
 _ENOUGH = 0.7  # trouble this large, relative to a caller's, explains all of it
-_DOWN = ("crash_loop", "probe_failing", "not_ready", "stopped")
 
 
 class Signs:
@@ -76,11 +75,12 @@ class Signs:
 
     def _locality(self, name: str, sign: Support) -> float:
         """How surely a sign that nothing explains began in the component that it points at."""
-        if sign.is_fault or (sign.how == "own" and sign.finding.kind in _DOWN):
+        if sign.is_fault or sign.is_down:
             return 1
         if name in self._waiting and sign.finding.signal == "latency":
             return SYMPTOM * HALF
-        return SYMPTOM if self._system.callees[name] or sign.how == "blamed" else SYMPTOM * _BLACK_BOX
+        black_box = any(self._system.callees.values()) and not self._system.callees[name]
+        return SYMPTOM * (_BLACK_BOX if black_box and sign.how == "own" else 1)
 
     def _beneath(self, name: str, symptom: Support) -> list[float]:
         """How well trouble in each dependency could account for the symptom."""
@@ -122,6 +122,8 @@ class Signs:
         signs = self._signs.get(dependency, [])
         if any(name in sign.clue.blames and sign.weight >= NOTABLE for sign in signs if sign.how == "own"):
             signs = [sign for sign in signs if sign.is_fault]  # its trouble is by its own account our doing
+        if any(sign.is_down for sign in self._signs[name]):  # a dependency's stray errors take nothing down
+            signs = [sign for sign in signs if sign.is_fault or sign.is_down or sign.clue.component == name]
         if symptom.is_fault:  # it takes more than its own word to excuse a fault
             signs = [sign for sign in signs if sign.clue.component != name]
         return max((sign.weight * _can_cause(sign, symptom.finding) for sign in signs), default=0)

@@ -7,6 +7,7 @@ from typing import Literal
 from agents.ranking.clues import HALF, Clue
 from mcp_servers.evidence import Finding
 
+_DOWN = ("crash_loop", "probe_failing", "not_ready", "stopped")
 _LOGGED_ERRORS = ("new_pattern", "surge", "error_pattern")
 
 
@@ -23,6 +24,10 @@ class Support:
     @property
     def is_fault(self) -> bool:
         return self.how == "own" and self.finding.role == "fault"
+
+    @property
+    def is_down(self) -> bool:
+        return self.how == "own" and self.finding.kind in _DOWN
 
     @property
     def is_proven(self) -> bool:

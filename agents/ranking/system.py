@@ -14,12 +14,14 @@ class System:
     def __init__(self, case: Case) -> None:
         maps = [reply.result.system for reply in case.replies if reply.result.system]
         self._aliases = {alias.casefold(): name for found in maps for alias, name in found.aliases.items()}
-        named = [name for found in maps for name in found.components]
-        self.observed = {self.component(name) for name in named}
+        # Sources spell a name in different cases. The first spelling is kept.
+        self._known: dict[str, str] = {}
+        watched = [name for found in maps for name in found.components]
+        called = [name for found in maps for call in found.calls for name in call]
+        for name in (*watched, *called, *filter(None, (entry.finding.component for entry in case.evidence))):
+            self._known.setdefault(name.casefold(), self.component(name))
+        self.observed = {self.component(name) for name in watched}
         """Components that some source has data about, and that could therefore have shown trouble."""
-        named += [name for found in maps for call in found.calls for name in call]
-        named += [entry.finding.component for entry in case.evidence if entry.finding.component]
-        self._known = {name.casefold(): self.component(name) for name in named}
         self.names = list(dict.fromkeys(self._known.values()))
         self._software = {name: runs for found in maps for name, runs in found.software.items()}
         self.witnesses = {self.component(name) for found in maps for name in found.witnesses}
@@ -32,9 +34,12 @@ class System:
             for component, node in found.runs_on:
                 self.hosted[node][self.component(component)] = None
 
+    def known(self, name: str) -> str | None:
+        """The component that a name stands for, such as the workload of a pod."""
+        return self._aliases.get(name.casefold()) or self._known.get(name.casefold())
+
     def component(self, name: str) -> str:
-        """The workload for one of its pods; otherwise the name itself."""
-        return self._aliases.get(name.casefold(), name)
+        return self.known(name) or name
 
     def host(self, name: str) -> str | None:
         """The component behind a host that an error names. An unknown host is an outside dependency."""
@@ -44,7 +49,7 @@ class System:
         # Not for api.vendor.com, which is not our own "api".
         inside = host.count(".") == 1 or re.search(r"\.(svc|local|internal|lan|consul|amazonaws)\b", host)
         for candidate in (name.casefold(), host, host.partition(".")[0] if inside else host):
-            if found := self._aliases.get(candidate) or self._known.get(candidate):
+            if found := self.known(candidate):
                 return found
         return None if _ADDRESS.fullmatch(host) else host.partition(".")[0] if ".svc" in host else host
 

@@ -21,7 +21,8 @@ from mcp_servers.logs.wording import Severity
 from mcp_servers.times import clock, from_epoch
 
 MOST_FINDINGS = 40
-_MOST_PER_COMPONENT = 6
+_MOST_PER_COMPONENT = 4
+_WORTH_A_PLACE = 0.2
 _MOST_REQUESTS = 2
 _SURPRISING = 8.0
 """The least log-likelihood ratio for a change in rate."""
@@ -34,6 +35,8 @@ _LONG_LOG = 600.0
 """Seconds. A log this long shows its own normal, and an error that runs through it is no news."""
 _MINORITY = 1 / 3
 """A standing error on more of its log's lines than this may be an outage older than the log."""
+_STEADY = 6  # separate moments
+_FEW = 20
 _NEGLIGIBLE = 0.05
 _UNCOMPARED = ("error_pattern", "standing_error", "started")
 _ROLES: dict[str, Role] = {"skipped_step": "fault", "standing_error": "context"}
@@ -59,15 +62,7 @@ def judge(store: Store, view: View, onset: datetime | None) -> Judgement:
     oddities.sort(
         key=lambda s: (-round(s.strength, 6), s.time or np.inf, -s.events, store.template(s.series))
     )
-    taken = Counter[tuple[int, bool]]()
-    chosen: list[Oddity] = []
-    spare: list[Oddity] = []
-    for oddity in oddities:  # neither one loud component nor its many failing URLs may crowd out the rest
-        is_request = bool(store.status_of[oddity.series])
-        taken[group := (int(store.component_of[oddity.series]), is_request)] += 1
-        room = _MOST_REQUESTS if is_request else _MOST_PER_COMPONENT
-        (chosen if taken[group] <= room else spare).append(oddity)
-    findings = [_finding(store, view, oddity) for oddity in (chosen + spare)[:MOST_FINDINGS]]
+    findings = [_finding(store, view, oddity) for oddity in _fair_share(store, oddities)]
     compared = (
         len(view.normal.key) > 0
         or (alerted is not None and view.start + _LEAST_NORMAL_SECONDS <= alerted <= view.end)
@@ -76,6 +71,27 @@ def judge(store: Store, view: View, onset: datetime | None) -> Judgement:
     )
     findings.sort(key=lambda finding: -finding.strength)
     return Judgement(findings, len(oddities) - len(findings), compared)
+
+
+def _fair_share(store: Store, oddities: list[Oddity]) -> list[Oddity]:
+    """Each component's worst error first: a service that dies at start-up logs less than its victims."""
+    taken = Counter[tuple[int, bool, bool]]()
+    turns = []
+    for oddity in oddities:
+        is_request, is_error = (
+            bool(store.status_of[oddity.series]),
+            store.severity_of[oddity.series] >= Severity.ERROR,
+        )
+        taken[group := (int(store.component_of[oddity.series]), is_request, bool(is_error))] += 1
+        worst = is_error and not is_request and taken[group] == 1 and oddity.strength >= _WORTH_A_PLACE
+        turns.append(
+            0
+            if worst
+            else 1
+            if taken[group] <= (_MOST_REQUESTS if is_request else _MOST_PER_COMPONENT)
+            else 2
+        )
+    return [oddities[at] for at in np.argsort(turns, kind="stable")[:MOST_FINDINGS]]
 
 
 def _risen(store: Store, view: View, alerted: float | None) -> Iterator[Oddity]:
@@ -98,9 +114,13 @@ def _risen(store: Store, view: View, alerted: float | None) -> Iterator[Oddity]:
     has_normal = np.isin(component, store.component_of[view.normal.key])
     if alerted is not None:
         has_normal |= rates.first_seen(store, view)[component] + _LEAST_NORMAL_SECONDS <= alerted
-    changed = (rises.surprise >= _SURPRISING) & (factor >= _SURGE_FACTOR) & (expected_before >= _SURGE_FACTOR)
+    # The more templates are tested, the more surprise chance gives one of them.
+    alike = np.bincount(severity, minlength=len(_CEILING))[severity]
+    surprising = _SURPRISING + np.log((alike / _FEW).clip(1))
+    changed = (rises.surprise >= surprising) & (factor >= _SURGE_FACTOR) & (expected_before >= _SURGE_FACTOR)
     # A crash is logged once, which no test of rates would notice.
     lone = ~changed & (rises.before == 0) & (severity >= Severity.ERROR)
+    lone &= rises.after <= _FEW
     lone &= has_normal | (rises.seconds_before >= _LONG_LOG) & (lines_before > 0)
     lone &= rises.seconds_before >= np.maximum(
         _LEAST_NORMAL_SECONDS, rises.seconds_after / rises.after.clip(1) * 3
@@ -126,6 +146,7 @@ def _risen(store: Store, view: View, alerted: float | None) -> Iterator[Oddity]:
     share = counts / np.bincount(component, counts)[component]
     lasted = np.maximum.reduceat(cells.last, firsts) - cells.time[firsts]
     all_along = lasted >= np.maximum(_LONG_LOG, 0.6 * (view.end - rates.first_seen(store, view)[component]))
+    all_along &= np.diff(firsts, append=len(cells.key)) >= _STEADY
     strength = _uncompared_strength(severity, counts) * ~(changed | lone | has_normal)
     for at in strongest(strength):
         series, first = int(rises.series[at]), firsts[at]

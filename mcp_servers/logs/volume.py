@@ -30,4 +30,4 @@ class Volume:
 
     def _place(self, component: Ints, time: Floats | float) -> Floats:
         """Components laid end to end on one axis, so that one search serves them all."""
-        return component * self._length + np.clip(time - self._start, 0, self._length - 1)
+        return np.asarray(component * self._length + np.clip(time - self._start, 0, self._length - 1))

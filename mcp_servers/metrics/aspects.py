@@ -27,6 +27,8 @@ _OUTBOUND = "client|outbound|outgoing|upstream|downstream|dependency"
 CPU_THROTTLING = Aspect("CPU throttling", "saturation", "up", r"cfs|cpu.* throttl\w*", own_limit=True)
 AVAILABILITY = Aspect("availability", "errors", "down", r"availab\w*|success\w*|uptime|up|healthy|ready")
 RETRANSMITS = Aspect("network retransmits", "other", "up", r"re?tr?ans\w*|packets? (loss|lost|drop\w*)")
+THROTTLING = Aspect("throttling", "errors", "up", r"throttl\w*")
+BACKLOG = Aspect("backlog", "saturation", "up", r"queue\w*|backlog|lag|depth|age|visible")
 CACHE_HITS = Aspect("cache hits", "other", "down", r"hits?")
 LATENCY = Aspect("latency", "latency", "up", _TIME)
 OUTBOUND_LATENCY = Aspect("latency of its outgoing calls", "latency", "up", rf"({_OUTBOUND}).* ({_TIME})")
@@ -46,7 +48,7 @@ OTHER = Aspect("level", "other", "either", r"$^")
 # The first match wins, so the narrower come first.
 _ASPECTS = (
     CPU_THROTTLING,
-    Aspect("throttling", "errors", "up", r"throttl\w*"),
+    THROTTLING,
     RETRANSMITS,
     Aspect(
         "errors", "errors", "up",
@@ -61,7 +63,8 @@ _ASPECTS = (
     AVAILABILITY,
     Aspect("CPU", "saturation", "up", r"cpu\w*", own_limit=True),
     Aspect("memory", "saturation", "up", r"mem|memory|heap|rss|swap|gc", own_limit=True),
-    Aspect("backlog", "saturation", "up", r"queue\w*|locks?|backlog|lag|pending|wait\w*|depth|age|visible"),
+    Aspect("waiting", "saturation", "up", r"locks?|pending|wait\w*"),
+    BACKLOG,
     Aspect("disk", "saturation", "up", r"(disk|storage|filesystem|fs|volume|inodes?) (us|util)\w*", True),
     Aspect("connections", "saturation", "up", r"conn\w*|pool|threads?|goroutines|fds|concurren\w*|sessions"),
     Aspect("load", "saturation", "up", r"load\d*"),

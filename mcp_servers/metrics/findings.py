@@ -10,12 +10,14 @@ import numpy as np
 
 from mcp_servers.evidence import Finding, Trend
 from mcp_servers.metrics.aspects import (
+    BACKLOG,
     CACHE_HITS,
     CPU_THROTTLING,
     HEADROOM,
     OTHER,
     OUTBOUND_LATENCY,
     RETRANSMITS,
+    THROTTLING,
     TRAFFIC,
     Aspect,
     aspect_of,
@@ -30,7 +32,12 @@ from mcp_servers.work import checkpoint
 NOISE = 0.15
 _FULL = 80  # percent of a limit, where queues start to build
 _MISSED_SAMPLES = 5
-_KINDS = {OUTBOUND_LATENCY: "slow_calls", CACHE_HITS: "cache_misses", RETRANSMITS: "packet_loss"}
+_KINDS = {
+    BACKLOG: "backlog",
+    OUTBOUND_LATENCY: "slow_calls",
+    CACHE_HITS: "cache_misses",
+    RETRANSMITS: "packet_loss",
+}
 
 
 @dataclass(frozen=True)
@@ -100,7 +107,7 @@ def shifted(series: Series, shift: Shift) -> Finding:
         kind=_KINDS.get(aspect, "shift"),
         summary=summary,
         brief=f"{series.metric if vague else aspect.name} {amount(shift.normal)}→{level}",
-        role="fault" if exhausted else "symptom",
+        role="fault" if exhausted or aspect is THROTTLING else "symptom",
         strength=round(shift.strength, 4),
         time=began,
         ended=from_epoch(series.times[shift.last + 1]) if over else None,

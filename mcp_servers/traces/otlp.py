@@ -11,9 +11,9 @@ from mcp_servers.work import checkpoint
 
 _PEER_KEYS = ("peer.service", "server.address", "net.peer.name", "http.host", "db.name", "db.system")
 _WANTED = {"service.name", "http.response.status_code", "http.status_code", *_PEER_KEYS}
-_ERROR = (2, "STATUS_CODE_ERROR")
-_CLIENT = (3, "SPAN_KIND_CLIENT")
-_ASYNCHRONOUS = (5, "SPAN_KIND_CONSUMER")
+_ERROR = (2, "2", "STATUS_CODE_ERROR")
+_CLIENT = (3, "3", "SPAN_KIND_CLIENT")
+_ASYNCHRONOUS = (5, "5", "SPAN_KIND_CONSUMER")
 
 
 @dataclass(slots=True)

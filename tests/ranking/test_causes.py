@@ -128,3 +128,20 @@ def test_with_no_graph_a_fault_outranks_a_louder_error_elsewhere(incident):
     incident.log("proxy", "request failed").log("store", "write failed: No space left on device")
     cause = first(incident)
     assert (cause["component"], cause["confidence"]) == ("store", "high")
+
+
+def test_a_table_that_an_error_names_is_found_among_the_metrics(incident):
+    incident.log("scores", "ProvisionedThroughputExceededException: PutItem on table board")
+    incident.log("web", "call to scores:8080 failed").metric("Board/WriteThrottleEvents", 0, 300)
+    assert first(incident)["component"] == "Board"
+
+
+def test_a_backlog_is_the_doing_of_a_consumer_that_went_silent(incident):
+    path = incident.calls("web>jobs", "worker>jobs").log("web").log("worker").folder / "logs/worker.log"
+    path.write_text("\n".join(path.read_text().splitlines()[: 29 * 6]))
+    assert first(incident.metric("jobs/queue_depth", 4, 900))["component"] == "worker"
+
+
+def test_one_component_spelled_in_two_cases_is_one_cause(incident):
+    causes = incident.log("shop", "could not render").metric("Shop/error_rate", 0.01, 0.5).report()["causes"]
+    assert [cause["component"] for cause in causes] == ["shop"]

@@ -4,7 +4,8 @@ from agents.state import State
 from mcp_servers.times import iso
 from sre_tui.formats import outline
 from sre_tui.formats.as_markdown import document
-from sre_tui.formats.outline import Item, Section
+from sre_tui.formats.evidence import evidence
+from sre_tui.formats.sections import Item, Section
 
 
 def render(state: State) -> str:
@@ -21,8 +22,8 @@ def render(state: State) -> str:
             "Follow-up", [_blank("what would have prevented this, or caught it sooner, and who will do it")]
         ),
     ]
-    sections = [*body, outline.evidence(state, body), outline.sources(state)]
-    return document(state, f"Postmortem: {state.title}", sections)
+    sections = [*body, *evidence(state, body), outline.sources(state)]
+    return document(state, f"Postmortem: {outline.title(state)}", sections)
 
 
 def _blank(prompt: str) -> Item:

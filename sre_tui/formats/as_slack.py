@@ -2,14 +2,18 @@
 
 from agents.state import State
 from sre_tui.formats import outline
+from sre_tui.formats.evidence import evidence
 from sre_tui.formats.inert import slack_code, slack_prose
-from sre_tui.formats.outline import Section
+from sre_tui.formats.sections import Section
 
 
 def render(state: State) -> str:
     body = [*outline.answer(state), *outline.next_steps(state)[:1], outline.conversation(state)]
-    sections = [*body, outline.evidence(state, body, in_full=False), outline.sources(state)]
-    head = f"*{outline.headline(state)}*: {slack_prose(state.title)}\n{slack_prose(outline.setting(state))}"
+    sections = [*body, *evidence(state, body, quoted=False), outline.sources(state)]
+    verdict = filter(None, (f"*{outline.headline(state)}*", slack_prose(outline.first_cause(state))))
+    head = "\n".join(
+        (": ".join(verdict), slack_prose(outline.title(state)), slack_prose(outline.setting(state)))
+    )
     return "\n\n".join([head, *(_section(section) for section in sections if section.items)])
 
 
@@ -17,7 +21,8 @@ def _section(section: Section) -> str:
     lines = [f"*{slack_prose(section.title)}*"] if section.title else []
     for number, item in enumerate(section.items, 1):
         marker = f"{number}." if section.numbered else "•"
-        label = f"*{slack_prose(item.label)}* " if item.label else ""
-        lines.append(f"{marker} {label}{slack_prose(item.cited_text)}")
+        label = item.label and f"*{slack_prose(item.label)}*"
+        parts = (marker, label, slack_prose(item.cited_text), item.place and slack_code(item.place))
+        lines.append(" ".join(filter(None, parts)))
         lines += [f"    {slack_code(line)}" for command in item.commands for line in command.splitlines()]
     return "\n".join(lines)

@@ -4,7 +4,7 @@ import textwrap
 
 from agents.state import State
 from sre_tui.formats import outline
-from sre_tui.formats.outline import Section
+from sre_tui.formats.sections import Section
 
 
 def render(state: State, width: int | None = None) -> str:
@@ -18,7 +18,10 @@ def summary(state: State, width: int | None = None) -> str:
 
 
 def _document(state: State, sections: list[Section], width: int | None) -> str:
-    head = f"{outline.headline(state)}: {' '.join(state.title.split())}\n{outline.setting(state)}"
+    verdict = ": ".join(filter(None, (outline.headline(state), " ".join(outline.first_cause(state).split()))))
+    head = "\n".join(
+        _wrapped(line, width, "") for line in (verdict, outline.title(state), outline.setting(state))
+    )
     return "\n\n".join([head, *(_section(section, width) for section in sections if section.items)])
 
 
@@ -27,13 +30,17 @@ def _section(section: Section, width: int | None) -> str:
     indent = "  " if section.title else ""
     for number, item in enumerate(section.items, 1):
         marker = f"{number}. " if section.numbered else ""
-        label = f"{item.label}  " if item.label else ""
-        prose = f"{indent}{marker}{label}{item.cited_text}".rstrip()
-        lines.append(_wrapped(prose, width, f"{indent}   ") if width else prose)
+        text = (
+            f"{item.cited_text} ({item.place})" if item.text and item.place else item.cited_text or item.place
+        )
+        prose = indent + marker + "  ".join(filter(None, (item.label, text)))
+        lines.append(_wrapped(prose, width, f"{indent}   "))
         lines += [f"{indent}    | {line}" for line in item.quote.splitlines()]
         lines += [f"{indent}    $ " + f"\n{indent}      ".join(c.splitlines()) for c in item.commands]
     return "\n".join(lines)
 
 
-def _wrapped(prose: str, width: int, hang: str) -> str:
+def _wrapped(prose: str, width: int | None, hang: str) -> str:
+    if not width:
+        return prose
     return textwrap.fill(prose, width, subsequent_indent=hang, break_long_words=False, break_on_hyphens=False)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import groupby
 
 # Listing what is safe, not what is dangerous, also covers the syntax of renderers that we have not met.
-_WORD = r"[^\W_]+(?:(?:[-'/=,]|(?<=\d)[.:](?=\d)|(?<=[^\W_])_)[^\W_]+)*"
+_WORD = r"[^\W_]+(?:(?:[-'/=,]|(?<=\d)[.:→](?=\d)|(?<=[^\W_])_)[^\W_]+)*"
 _PLAIN = re.compile(
     rf"""[("'$+-]{{0,2}}{_WORD}[%"'),.;:?!]{{0,4}}|\[(?:E\d+|Partial|Unverified)\][.,;]?|->|[…→×]"""
 )
@@ -14,20 +14,25 @@ _PLAIN = re.compile(
 def _prose(text: str, code: Callable[[str], str]) -> str:
     """One line, with each run of words that a renderer might act on set as code."""
     runs = groupby(text.split(), key=lambda word: _PLAIN.fullmatch(word) is not None)
-    return " ".join(" ".join(words) if plain else code(" ".join(words)) for plain, words in runs)
+    return " ".join(" ".join(words) if plain else _coded(" ".join(words), code) for plain, words in runs)
+
+
+def _coded(words: str, code: Callable[[str], str]) -> str:
+    """A sentence's own punctuation stays outside, or it would be copied with the name."""
+    return code(words[:-1]) + words[-1] if re.fullmatch(r"\w[.,]", words[-2:]) else code(words)
 
 
 def _backticks_around(text: str, least: int) -> str:
     return "`" * max(least, max(map(len, re.findall("`+", text)), default=0) + 1)
 
 
-def _markdown_code(text: str) -> str:
+def markdown_code(text: str) -> str:
     fence, pad = _backticks_around(text, 1), " " if "`" in text else ""
     return f"{fence}{pad}{text}{pad}{fence}"
 
 
 def markdown_prose(text: str) -> str:
-    return _prose(text, _markdown_code)
+    return _prose(text, markdown_code)
 
 
 def markdown_block(text: str, language: str) -> list[str]:

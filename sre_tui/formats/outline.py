@@ -1,16 +1,19 @@
-"""What a report says, section by section, as plain text. Each written form decides how it looks."""
+"""What a report says, section by section, as plain text."""
 
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from agents.events import Asked
-from agents.report import Gap
+from agents.report import Gap, Moment
 from agents.state import State
+from mcp_servers.bounds import clip
 from mcp_servers.evidence import Window
 from mcp_servers.times import clock, iso
+from sre_tui.formats.evidence import evidence
+from sre_tui.formats.sections import Item, Section
 
-_EXCERPT_LINES = 6
-_TIMELINE = "Timeline (UTC)"
+_LONGEST_TITLE = 200  # a question can be a whole pasted page
+_MOST_UNVERIFIED = 5
 _VERDICTS = {"cause_found": "Cause found", "healthy": "Healthy", "inconclusive": "Inconclusive"}
 _NOTICES = {
     "seen_before": "Hint, not evidence",
@@ -19,30 +22,6 @@ _NOTICES = {
     "warning": "Warning",
     "info": "Note",
 }
-
-
-@dataclass(frozen=True)
-class Item:
-    """Any of its text can come from a log, an alert or a model."""
-
-    label: str
-    text: str
-    citations: tuple[str, ...] = ()
-    quote: str = ""
-    commands: tuple[str, ...] = ()
-
-    @property
-    def cited_text(self) -> str:
-        """On one line, with the citations that it does not already hold."""
-        marks = (f"[{cited}]" for cited in self.citations if f"[{cited}]" not in self.text)
-        return " ".join((*self.text.split(), *marks))
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    items: list[Item]
-    numbered: bool = False
 
 
 def open_gaps(state: State) -> list[Gap]:
@@ -60,6 +39,18 @@ def is_partial(state: State) -> bool:
 def headline(state: State) -> str:
     verdict = _VERDICTS[state.diagnosis.status if state.diagnosis else "inconclusive"]
     return f"{verdict} [Partial]" if is_partial(state) else verdict
+
+
+def first_cause(state: State) -> str:
+    """What follows the headline, when it says that a cause was found."""
+    if not (state.diagnosis and state.diagnosis.status == "cause_found" and state.diagnosis.causes):
+        return ""
+    cause = state.diagnosis.causes[0]
+    return f"{cause.component}, with {cause.confidence} confidence"
+
+
+def title(state: State) -> str:
+    return clip(" ".join(state.title.split()), _LONGEST_TITLE)
 
 
 def setting(state: State) -> str:
@@ -100,9 +91,16 @@ def answer(state: State) -> list[Section]:
     if diagnosis and diagnosis.overruled:
         notes.append(Item("Overruled", f"Without the model, the first cause was {diagnosis.overruled}."))
     notes += _gap_items(state, (gap for gap in open_gaps(state) if gap.reason != "not_configured"))
-    notes += [Item("[Unverified]", f"{claim.text} ({claim.problem})") for claim in state.unverified]
+    notes += _unverified(state)
     notes += [Item(_NOTICES[notice.topic], notice.text) for notice in dict.fromkeys(state.notices)]
     return [Section("", causes, numbered=True), Section("", notes)]
+
+
+def _unverified(state: State) -> list[Item]:
+    claims = [f"{claim.text} ({claim.problem})" for claim in dict.fromkeys(state.unverified)]
+    if left_out := len(claims[_MOST_UNVERIFIED:]):
+        claims[_MOST_UNVERIFIED:] = [f"And {left_out:,} more, which the JSON report lists."]
+    return [Item("[Unverified]", claim) for claim in claims]
 
 
 def next_steps(state: State) -> list[Section]:
@@ -127,12 +125,21 @@ def timeline(state: State) -> Section:
     items = [
         Item(
             clock(moment.time) if one_day else iso(moment.time),
-            f"Note: {moment.text}" if moment.kind == "note" else moment.text,
+            _untimed(moment),
             moment.citations,
         )
         for moment in state.timeline
     ]
-    return Section(_TIMELINE, items)
+    return Section("Timeline (UTC)", items)
+
+
+def _untimed(moment: Moment) -> str:
+    """Its time already stands in front of it."""
+    if moment.kind == "note":
+        return f"Note: {moment.text}"
+    if moment.kind == "alert":
+        return moment.text
+    return re.sub(rf" (?:since|at) {clock(moment.time)}(?=[,:.]?(?: |$))", "", moment.text, count=1)
 
 
 def conversation(state: State) -> Section:
@@ -158,31 +165,9 @@ def sources(state: State) -> Section:
     )
 
 
-def evidence(state: State, sections: list[Section], *, in_full: bool = True) -> Section:
-    """Every entry that these sections cite, in the order of their numbers. A timeline's are not quoted."""
-    cited = {cited for section in sections for item in section.items for cited in item.citations}
-    quoted = {cited for s in sections if s.title != _TIMELINE for item in s.items for cited in item.citations}
-    cited.update(state.diagnosis.runbooks[:1] if state.diagnosis else ())
-    items = []
-    for number in sorted(cited & state.evidence.keys(), key=lambda number: (len(number), number)):
-        finding = state.evidence[number].finding
-        place = f"{finding.source}:{finding.line}" if finding.line else finding.source
-        about = f"{finding.component}: " if finding.component else ""
-        shown = in_full and number in quoted and not finding.runbook
-        items.append(
-            Item(
-                f"[{number}]",
-                f"{about}{finding.summary} ({place})",
-                quote="\n".join(finding.excerpt.splitlines()[:_EXCERPT_LINES]) if shown else "",
-                commands=(finding.rerun,) if shown and finding.rerun else (),
-            )
-        )
-    return Section("Evidence", items)
-
-
 def full_report(state: State) -> list[Section]:
     body = [*answer(state), *next_steps(state), conversation(state), artifacts(state), timeline(state)]
-    return [*body, evidence(state, body), sources(state)]
+    return [*body, *evidence(state, body), sources(state)]
 
 
 def _gap_items(state: State, gaps: Iterable[Gap]) -> list[Item]:

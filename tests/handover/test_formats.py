@@ -1,4 +1,7 @@
+import json
+import os
 import re
+import subprocess
 from datetime import UTC, datetime
 
 import pytest
@@ -11,42 +14,15 @@ from agents.report import AgentInfo, Cause, Diagnosis, Evidence, Gap, Moment, Un
 from agents.state import State
 from mcp_servers.evidence import Finding, Runbook, Step
 from sre_tui.formats import render
+from tests.runtime.harness import COMMAND
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 WRITTEN = ("text", "markdown", "slack", "postmortem")
-PIECES = (
-    *("[x](http://a.example)", "![x](//a.example/p.png)", "<img src=x>", "<http://a.example>", "<!channel>"),
-    *(
-        "<@U123>",
-        "@here",
-        "www.a.example",
-        "https://a.example",
-        "me@a.example",
-        "[E1]: /url",
-        "[E1]",
-        "(/url)",
-    ),
-    *(
-        "`",
-        "``",
-        "```",
-        "~~~",
-        "\n",
-        "\n\n",
-        "\u2028",
-        "\t",
-        " ",
-        "    ",
-        "\\",
-        "*",
-        "_",
-        "# ",
-        "1. ",
-        "&lt;",
-        "word",
-    ),
-)
-hostile = st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map("".join)
+LINKS = ("[x](http://a.example)", "![x](//a.example/p.png)", "[E1]: /url", "[E1]", "(/url)", "www.a.example")
+TAGS = ("<img src=x>", "<http://a.example>", "<!channel>", "<@U123>", "@here", "me@a.example", "&lt;")
+MARKUP = ("`", "``", "```", "~~~", "\\", "*", "_", "# ", "1. ", ".", "word", "https://a.example")
+SPACES = ("\n", "\n\n", "\u2028", "\t", " ", "    ")
+hostile = st.lists(st.sampled_from(LINKS + TAGS + MARKUP + SPACES), min_size=1, max_size=8).map("".join)
 
 
 def state_with(text, reason="denied"):
@@ -132,6 +108,40 @@ def test_citations_and_marks_are_intact_and_drafts_are_left_out(form):
 def test_a_source_that_was_never_named_stays_off_the_headline(form):
     written = render(state_with("plain", "not_configured"), form)
     assert re.findall(r"\[Partial\].{0,8}", written) == ["[Partial] Metrics"]
+
+
+@pytest.mark.parametrize("form", WRITTEN)
+def test_people_see_five_unverified_claims_and_a_count(form):
+    state = state_with("plain")
+    state.unverified = [Unverified(text=f"claim {n}", problem="uncited") for n in range(12)]
+    written = render(state, form)
+    assert (written.count("uncited"), "And 7 more" in written) == (5, True)
+    assert len(json.loads(render(state, "json"))["unverified"]) == 12
+
+
+@pytest.mark.parametrize("scenario", ["stripe-outage", "false-alarm"])
+def test_every_citation_can_be_looked_up(cli, scenario):
+    cli("replay", scenario)
+    for form in WRITTEN:
+        body, index = re.split(r"(?m)^\W*Evidence\W*$", cli("export", "last", "--format", form).out)
+        assert set(re.findall(r"\[E\d+\]", body)) == set(re.findall(r"\[E\d+\]", index)), form
+
+
+def test_the_first_line_names_the_cause_and_a_pasted_question_is_clipped(cli, incident):
+    verdict, title, *rest = cli("investigate", "why?\n" * 900, "--from", incident.folder).out.split("\n")
+    assert (verdict.startswith("Cause found: billing,"), len(title)) == (True, 200)
+    assert not any(re.match(r" +(\d\d:\d\d:\d\d) .* since \1", line) for line in rest)
+
+
+@pytest.mark.parametrize(("flags", "code"), [(["--strict"], 3), (["--format", "events", "--watch", "1s"], 0)])
+def test_a_reader_that_leaves_early_is_no_failure_and_ends_a_watch(incident, flags, code):
+    (incident.folder / "metrics/all.csv").write_bytes(bytes(range(256)) * 9)
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "wb") as closed:
+        command = [COMMAND, "investigate", "--from", incident.folder, *flags]
+        done = subprocess.run(command, stdout=closed, stderr=subprocess.PIPE, timeout=60)
+    assert (done.returncode, done.stderr) == (code, b"")
 
 
 def test_strict_exits_3_on_a_partial_report(cli, incident):

@@ -11,6 +11,7 @@ from agents.session import Session
 from agents.state import State
 from agents.wire import encode_event
 from mcp_servers.times import clock, iso
+from sre_tui import stdout
 from sre_tui.formats import as_text, inert, render
 
 
@@ -21,17 +22,21 @@ def run_headless(session: Session, form: str, *, past: int = 0, watching: bool =
 
     async def follow() -> None:
         nonlocal reported
+        has_reader = True
         try:
             async for event in session.events():
                 state.apply(event)
                 if form == "events":
-                    print_event(event)
+                    has_reader &= print_event(event)
                 elif reported:
-                    _print_news(event, form)
-                if state.settled and state.seq >= past and not reported:
-                    if watching:
-                        reported = print_report(state, form)
-                    if not reported:
+                    has_reader &= _print_news(event, form)
+                if form != "text" and event.seq > past:
+                    _warn(event)
+                if state.settled and state.seq >= past:
+                    if watching and state.diagnosis and not reported:
+                        reported = True
+                        has_reader &= print_report(state, form)
+                    if not (reported and has_reader):
                         # The stream then runs dry, so a notice that is already in it still counts.
                         await session.close()
         finally:
@@ -48,25 +53,32 @@ def terminal_width() -> int | None:
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
-def print_event(event: Event) -> None:
-    sys.stdout.buffer.write(encode_event(event) + b"\n")
-    sys.stdout.buffer.flush()
+def print_event(event: Event) -> bool:
+    """False when nobody reads any more."""
+    return stdout.write(encode_event(event) + b"\n")
 
 
 def print_report(state: State, form: str) -> bool:
-    """Return whether there is one."""
-    if state.diagnosis and form != "events":
-        print(as_text.render(state, terminal_width()) if form == "text" else render(state, form), flush=True)
-    return state.diagnosis is not None
+    """False when nobody reads any more."""
+    if state.diagnosis is None or form == "events":
+        return True
+    return stdout.write(as_text.render(state, terminal_width()) if form == "text" else render(state, form))
 
 
-def _print_news(event: Event, form: str) -> None:
+def _warn(event: Event) -> None:
+    """Any form but text is bound for a file or a program, where the engineer would miss a warning."""
+    if isinstance(event.body, Noticed) and event.body.topic == "warning":
+        print(f"sre-tui: {event.body.text}", file=sys.stderr)
+
+
+def _print_news(event: Event, form: str) -> bool:
     """One line for each thing that a watch notices after the report."""
     match body := event.body:
         case Settled():
             print(f"{clock(event.at)} swept again", file=sys.stderr)
         case Noticed() if form == "json":
-            print(json.dumps({"time": iso(event.at), "topic": body.topic, "text": body.text}), flush=True)
+            return stdout.write(json.dumps({"time": iso(event.at), "topic": body.topic, "text": body.text}))
         case Noticed():
             written = {"markdown": inert.markdown_prose, "slack": inert.slack_prose}.get(form, str)
-            print(f"{clock(event.at)} {written(body.text)}", flush=True)
+            return stdout.write(f"{clock(event.at)} {written(body.text)}")
+    return True

@@ -17,6 +17,7 @@ from sre_tui.formats.outline import is_partial
 from sre_tui.journal import store
 from sre_tui.options import OutputFlags
 from sre_tui.plan import Plan
+from sre_tui.runtime.loss import losses
 
 if TYPE_CHECKING:
     from sre_tui.tui.remote import Drive
@@ -69,7 +70,9 @@ def present_resumed(name: str, output: OutputFlags, watch: str | None = None) ->
 
             return sessions.open_session(plan, interactive, watch=every, resumed=(journal, past.events))
 
-        present(open_session, output, plan=plan, past=journal.length, watching=bool(every))
+        # A report that a lost runtime closed is not the last word: wait to hear whether it is back.
+        owed = 1 if losses(State.of(past.events)) else 0
+        present(open_session, output, plan=plan, past=journal.length + owed, watching=bool(every))
 
 
 def _watch_seconds(every: str | None) -> float | None:

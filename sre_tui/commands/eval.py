@@ -41,13 +41,13 @@ def eval(
     """Score the diagnosis on incidents whose cause is known."""
     from mcp_servers.evidence import InputError
     from scenarios import scoring
+    from sre_tui import stdout
     from sre_tui.evaluation import results
     from sre_tui.evaluation.trials import run_trials
 
-    if engine.runtime and (folder or engine.model):
-        raise InputError(
-            f"{'DIR' if folder else '--model'} cannot be used with --runtime, which has its own."
-        )
+    for name, given in {"DIR": folder, "--set": sets, "--model": engine.model}.items():
+        if engine.runtime and given:
+            raise InputError(f"{name} cannot be used with --runtime, which has its own scenarios and model.")
     if evaluators and not engine.runtime:
         raise InputError("--evaluator needs --runtime.")
     labelled = scoring.cases_under(folder) if folder else scoring.scenario_cases()
@@ -63,7 +63,7 @@ def eval(
         running, len(cases), "Scoring", show_pos=True, hidden=hidden, file=sys.stderr
     ) as bar:
         trials = list(bar)
-    print(results.as_json(trials) if format == "json" else results.as_text(trials, misses))
+    stdout.write(results.as_json(trials) if format == "json" else results.as_text(trials, misses))
     if all(trial.causes is None for trial in trials):
         raise typer.Exit(1)
 

@@ -1,6 +1,5 @@
 """sre-tui export"""
 
-import sys
 from typing import Annotated, Literal
 
 import typer
@@ -16,14 +15,12 @@ def export(
 ) -> None:
     """Print a past investigation, masked, for a ticket, a channel or another machine."""
     from agents.state import State
+    from sre_tui import stdout
     from sre_tui.formats import render
     from sre_tui.journal import recording
 
     events = recording.events_of(name)
-    if format == "recording":
-        sys.stdout.buffer.write(recording.shareable(events))
-    else:
-        print(render(State.of(events), format))
+    stdout.write(recording.shareable(events) if format == "recording" else render(State.of(events), format))
 
 
 COMMANDS = [export]

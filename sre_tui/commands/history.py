@@ -20,6 +20,7 @@ def history(
     from dataclasses import asdict
 
     from mcp_servers.times import iso
+    from sre_tui import stdout
     from sre_tui.journal import store
     from sre_tui.journal.history import entries
     from sre_tui.tables import table
@@ -28,12 +29,14 @@ def history(
         _prune(prune)
     listed = entries()
     if format == "json":
-        print(json.dumps([asdict(entry) | {"began": iso(entry.began)} for entry in listed], indent=2))
+        stdout.write(json.dumps([asdict(entry) | {"began": iso(entry.began)} for entry in listed], indent=2))
     elif listed:
-        print(table([("id", "began (UTC)", "result", "title"), *map(_row, listed)]))
-        print(f"\n{len(listed):,} kept, {_size(sum(entry.bytes for entry in listed))} in {store.folder()}")
+        stdout.write(table([("id", "began (UTC)", "result", "title"), *map(_row, listed)]))
+        stdout.write(
+            f"\n{len(listed):,} kept, {_size(sum(entry.bytes for entry in listed))} in {store.folder()}"
+        )
     else:
-        print("No past investigations. Try: sre-tui replay stripe-outage")
+        stdout.write("No past investigations. Try: sre-tui replay stripe-outage")
 
 
 def _prune(age: str) -> None:

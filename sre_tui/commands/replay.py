@@ -39,6 +39,7 @@ def replay(
     """Run a synthetic scenario through the engine, or play a recording."""
     from mcp_servers.evidence import InputError
     from scenarios import catalog
+    from sre_tui import stdout
     from sre_tui.journal import store
     from sre_tui.tables import table
 
@@ -46,7 +47,7 @@ def replay(
     if speed is not None and not 0 < speed < math.inf:
         raise InputError("--speed must be a number above 0.")
     if name is None:
-        print(table([(name, label.title) for name, label in scenarios.items()]))
+        stdout.write(table([(name, label.title) for name, label in scenarios.items()]))
     elif name in scenarios:
         _run_scenario(name, script, engine, output)
     elif not (store.names_file(name) or name == store.LAST or store.matching(name)):

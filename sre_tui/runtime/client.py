@@ -21,13 +21,12 @@ from mcp_servers.times import iso
 from sre_tui.launch import named_window, read_alert
 from sre_tui.plan import Plan
 from sre_tui.runtime.link import Link
+from sre_tui.runtime.loss import CUT_SHORT, losses
 from sre_tui.runtime.protocol import Start
 from sre_tui.runtime.settings import RuntimeSettings
 from sre_tui.runtime.tickets import drop_expired_tickets, load_ticket, save_ticket
 from sre_tui.runtime.transport import open_transport
 from sre_tui.settings import load_settings
-
-_LOST = "The investigation was cut short."
 
 
 def open_remote(
@@ -38,10 +37,13 @@ def open_remote(
     drop_expired_tickets()
     session = (past and load_ticket(past[0].investigation)) or secrets.token_hex(24)
     link = Link(transport, session, settings)
-    return Remote(link, None, past) if past else Remote(link, *_opening(plan, interactive))
+    if past:
+        return Remote(link, past=past)
+    start, unreadable = _opening(plan, interactive)
+    return Remote(link, start=start, unreadable=unreadable)
 
 
-def _opening(plan: Plan, interactive: bool) -> tuple[Start, Sequence[Event], Problem | None]:
+def _opening(plan: Plan, interactive: bool) -> tuple[Start, Problem | None]:
     """Files and clock times are read here, where they mean what the user meant."""
     incident = plan.incident
     settings = load_settings(replace(plan, incident=replace(incident, env=None)))
@@ -63,14 +65,19 @@ def _opening(plan: Plan, interactive: bool) -> tuple[Start, Sequence[Event], Pro
         follow=True,
         interactive=interactive,
     )
-    return start, (), problem
+    return start, problem
 
 
 class Remote:
     """It numbers the events itself, because a loss adds some that the runtime never sent."""
 
     def __init__(
-        self, link: Link, start: Start | None, past: Sequence[Event] = (), unreadable: Problem | None = None
+        self,
+        link: Link,
+        *,
+        start: Start | None = None,
+        past: Sequence[Event] = (),
+        unreadable: Problem | None = None,
     ) -> None:
         self._link = link
         self._start = start
@@ -143,10 +150,9 @@ class Remote:
             return
         if self._state.id not in ("", event.investigation):
             raise InputError(f"The runtime's session holds {event.investigation}, not {self._state.id}.")
-        for gap in self._state.gaps:
-            if gap.detail.startswith(_LOST):
-                self._emit(events.Asked(text="", action="sweep"))
-                self._emit(events.GapClosed(gap=gap))
+        for gap in losses(self._state):
+            self._emit(events.Asked(text="", action="sweep"))
+            self._emit(events.GapClosed(gap=gap))
         self._add(event)
         if self._state.seq == 1:
             save_ticket(event.investigation, self._link.session)
@@ -158,9 +164,14 @@ class Remote:
         """Keep what arrived, and close the report as partial."""
         state = self._state
         if state.settled:
-            text = f"The report stands, but follow-ups may fail. {problem.detail} {problem.fix}"
+            lead = (
+                "The rest is out of reach."
+                if losses(state)
+                else "The report stands, but follow-ups may fail."
+            )
+            text = f"{lead} {problem.detail} {problem.fix}"
             return self._emit(events.Noticed(text=text, topic="warning"))
-        problem = replace(problem, detail=f"{_LOST} {problem.detail}")
+        problem = replace(problem, detail=f"{CUT_SHORT} {problem.detail}")
         for call, agent in list(self._open_calls.items()):
             result = ToolResult(problems=(problem,))
             self._emit(

@@ -96,6 +96,8 @@ class Link:
         body = payload.model_dump_json(exclude_none=True).encode()
         async with aclosing(self._transport.post(self.session, body)) as chunks:
             chunk = await anext(chunks, b"")
+            if chunk.lstrip().startswith((b"<", b"{")):
+                raise _foreign("it is a web page or a document, not a stream of events")
             while chunk:
                 try:
                     for frame in reader.feed(chunk):

@@ -13,7 +13,7 @@ from sre_tui.wrapper import SessionWrapper
 class Observed(SessionWrapper):
     """Knows whether work is open, whether a step or a key asked for it."""
 
-    def __init__(self, inner: Session, on_event: Callable[[Event], None] | None) -> None:
+    def __init__(self, inner: Session, on_event: Callable[[Event], object] | None) -> None:
         super().__init__(inner)
         self.seq = 0
         self._on_event = on_event

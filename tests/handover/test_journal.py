@@ -8,12 +8,17 @@ import sys
 import time
 from collections import Counter
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
+from agents.state import State
+from agents.wire import decode_event
 from mcp_servers.evidence import InputError
+from sre_tui.formats import render
 from sre_tui.journal import recording, store, writer
 from sre_tui.journal.writer import Journal
+from widgets.board import Board
 
 
 def answer(report):
@@ -114,6 +119,13 @@ def test_an_unfinished_export_is_partial(cli, report):
     assert "[Partial]" in cli("export", "last").out.split("\n")[2]
 
 
+def test_an_export_from_before_the_ranking_shows_what_was_found(cli, report):
+    stop_after(report, "diagnosed")
+    path = store.path_of(report["id"])
+    path.write_bytes(path.read_bytes()[:-9])
+    assert "no space left on device" in cli("export", "last").out
+
+
 def test_a_second_copy_can_read_an_open_journal_but_not_write_it(cli, report):
     journal, _ = Journal.reopen(store.path_of(report["id"]))
     with closing(journal):
@@ -130,7 +142,9 @@ def test_a_full_disk_costs_only_the_journal(cli, incident, report, monkeypatch, 
 
     with monkeypatch.context() as patch:
         patch.setattr(writer, "write_all", write_until_full)
-        cramped = cli("investigate", "--from", incident.folder, "--format", "json").json
+        run = cli("investigate", "--from", incident.folder, "--format", "json")
+    cramped = run.json
+    assert "No space left" in run.err
     assert answer(cramped) == answer(report)
     assert ["No space left" in notice["text"] for notice in cramped["notices"]] == [True]
     if room:
@@ -164,6 +178,21 @@ def test_damage_before_the_last_line_is_refused_and_left_alone(report):
     with pytest.raises(InputError, match="damaged at line 5"):
         Journal.reopen(path)
     assert path.read_bytes() == damaged
+
+
+@pytest.mark.parametrize("damage", [b"{oops\n", b""])
+def test_export_and_replay_lose_only_a_damaged_line(cli, tmp_path, damage):
+    lines = Path(__file__).with_name("recording-1.jsonl").read_bytes().splitlines(keepends=True)
+    whole, damaged = State.of(map(decode_event, lines[1:])), tmp_path / "damaged.jsonl"
+    for place in range(2, len(lines) - 1, 2):
+        damaged.write_bytes(b"".join([*lines[:place], damage, *lines[place + 1 :]]))
+        board = Board()
+        for event in recording.events_of(str(damaged)):
+            board.apply(event)
+        assert len(board.state.evidence) >= len(whole.evidence) - 1
+        assert f"damaged at line {place + 1}," in render(board.state, "markdown")
+        assert json.loads(render(board.state, "json"))["partial"]
+    assert cli("replay", damaged, "--strict").code == 3
 
 
 def test_a_whole_last_line_that_is_wrong_is_not_taken_for_a_cut_one(report):

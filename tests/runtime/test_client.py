@@ -119,6 +119,14 @@ async def test_a_failure_inside_http_200_is_no_report(aim):
         await settle(remote(aim(url)))
 
 
+@pytest.mark.parametrize("page", [b"<html>Sign in</html>", b'{"result": "ok"}'])
+async def test_some_other_server_is_named_as_such_at_once(aim, page):
+    requests = []
+    with stub(lambda *_: (200, page), requests) as url, pytest.raises(SourceError, match="not a stream"):
+        await settle(remote(aim(url)))
+    assert len(requests) == 1
+
+
 async def test_a_server_that_only_repeats_itself_is_given_up():
     with stub(lambda *_: (200, stream(OPENING)), []) as url:
         assert "ended early" in loss(await settle(remote(url))).detail

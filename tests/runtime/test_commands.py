@@ -5,6 +5,8 @@ import os
 import signal
 import stat
 import subprocess
+import threading
+from itertools import chain, count
 
 import httpx
 import httpx2
@@ -21,7 +23,7 @@ from sre_tui.launch import open_investigation
 from sre_tui.plan import Plan
 from sre_tui.runtime.bearer import client_token, server_token
 from sre_tui.runtime.private import private_path
-from tests.runtime.harness import ARN, COMMAND, TOKEN, comparable, read_until, remote, running
+from tests.runtime.harness import ARN, COMMAND, TOKEN, comparable, proxy, read_until, remote, running
 
 
 def sre_tui(*arguments):
@@ -57,6 +59,18 @@ async def test_the_same_user_finds_the_generated_token_and_a_killed_server_leave
         await session.close()
     state = State.of(seen)
     assert (state.partial, "cannot be reached" in state.gaps[-1].detail) == (True, True)
+
+
+def test_resume_without_the_screen_fetches_what_a_lost_runtime_still_owes(url, engine, monkeypatch):
+    monkeypatch.setenv("SRE_TUI_RUNTIME__RECONNECT_SECONDS", "0.2")
+    mended = threading.Event()
+    allowances = chain([1500], (2**30 * mended.is_set() for _ in count()))
+    with proxy(url, allowances) as line:
+        assert sre_tui("investigate", "--runtime", line, "--strict").returncode == 3
+        assert "The rest is out of reach" in sre_tui("resume").stdout
+        mended.set()
+        resumed = json.loads(sre_tui("resume", "--format", "json").stdout)
+    assert (resumed["status"], resumed["partial"], len(engine.opened)) == ("cause_found", False, 1)
 
 
 def test_a_generated_token_stays_on_this_host_and_must_be_private(monkeypatch):

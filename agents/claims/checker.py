@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from agents.claims import wording
+from agents.claims import relations, wording
 from agents.claims.clocks import take_times
 from agents.claims.figures import Figure, take_figures
 from agents.claims.grounds import Grounds, named_in, of_entry, of_text, plain
@@ -16,10 +16,18 @@ from mcp_servers.evidence import Alert
 NOTHING_FOUND = "nothing_found"
 """The kind of the entry that records an empty query."""
 
-_CLAUSE_END = re.compile(r"[,;] | (?:and|while|but|whereas|after|before|because|so|then|when|which) ")
+_CLAUSE_END = re.compile(
+    r"[,;] (?!from |to |at |since |starting |peaking |up |down )"
+    r"| (?:and|while|but|whereas|after|before|because|so|then|when|which) "
+)
 _BEGINNING = re.compile(r"(?i)\b(?:since|beg[aiu]n\w*|start\w*|onset|first)\b")
 _COMMAND = re.compile(r"(?i)(?:^|\b(?:please|should|must|now) )(?:run|execute)\b")
 _WRITER = re.compile(r"(?<!\S)(\S+) (?:has )?(?:logged|logs|wrote|written|emitted|emits|printed)\b")
+_EARLIER = re.compile(
+    r"(?i)\b(?:from|usual\w*|normal\w*|typical\w*|baseline|before|previous\w*|earlier|prior|was|were|had|until"
+    r"|against|compared|versus|vs|instead|than|used|old|original\w*)\b"
+)
+_HAPPENED = re.compile(r"(?i)\b(?:was|were|(?:has|have|had) been)\b")
 _ELLIPSIS = re.compile(r"\.\.\.|…")
 
 
@@ -54,6 +62,8 @@ class Checker:
         findings = [self._evidence[cited].finding for cited in claim.citations]
         if _COMMAND.search(claim.body) and not any(finding.runbook for finding in findings):
             return "only a runbook can support a command"
+        if all(finding.runbook for finding in findings) and _HAPPENED.search(claim.body):
+            return "a runbook says what to do, not what happened"
         writers = {finding.component for finding in findings}
         for said in _WRITER.findall(QUOTATION.sub(" ", claim.body)):
             if (writer := self._components.names.get(said.lower())) and not writers & {writer, None}:
@@ -74,6 +84,8 @@ class Checker:
             if not any(name in ground.components for ground in grounds):
                 yield f"nothing about {name}"
 
+        yield from relations.reversals(text, grounds, self._components)
+        intervals, looks_back = relations.intervals(text, grounds), bool(_EARLIER.search(text))
         rest, measured = [], False
         for clause in _CLAUSE_END.split(text):
             # A figure about one component cannot be borrowed from an entry about another.
@@ -86,7 +98,8 @@ class Checker:
                 if not any(moment.fits(known) for g in about for known in (g.onsets if begins else g.times)):
                     yield f"nothing that began at {written}" if begins else f"no time {written}"
             figures, clause = take_figures(clause)
-            yield from _unfounded(figures, [known for ground in about for known in ground.figures])
+            known_figures = [*intervals, *(known for ground in about for known in ground.figures)]
+            yield from _unfounded(figures, known_figures, looks_back)
             measured = measured or bool(times or figures)
             rest.append(clause)
 
@@ -122,12 +135,13 @@ class Checker:
         return grounds
 
 
-def _unfounded(figures: list[Figure], known: list[Figure]) -> Iterator[str]:
+def _unfounded(figures: list[Figure], known: list[Figure], looks_back: bool) -> Iterator[str]:
+    """Unless a claim `looks_back`, it cannot give the value that a change started from."""
+    changes = [(end.start, end) for end in known if end.start]
     for figure in figures:
         if not any(map(figure.fits, known)):
             yield f"no figure {figure.written}"
-        elif start := figure.start:
-            changes = [(end.start, end) for end in known if end.start]
-            reversed_ = any(start.fits(last) and figure.fits(first) for first, last in changes)
-            if reversed_ and not any(start.fits(first) and figure.fits(last) for first, last in changes):
-                yield f"a change from {figure.written} to {start.written}, not the reverse"
+        elif not any(figure.fits(last) for _, last in changes):
+            for first, last in changes:
+                if figure.fits(first) and (figure.is_end or figure.start or not looks_back):
+                    yield f"a change from {first.written} to {last.written}, not the reverse"

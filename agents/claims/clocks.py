@@ -17,6 +17,7 @@ _TIME = re.compile(
      \ ?(?P<half>[aApP][mM]\b)?(?:\ ?(?:Z\b|UTC\b|[+]\d\d:?\d\d))?""",
     re.VERBOSE,
 )
+_MIDNIGHT = re.compile(r"(?i)\bmidnight\b")
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Date:
 
 def take_times(text: str) -> tuple[list[tuple[str, Clock | Date]], str]:
     """Each time as written and as read, and the text without them."""
+    text = _MIDNIGHT.sub("00:00", text)
     return [(match[0].rstrip("T "), _read(match)) for match in _TIME.finditer(text)], _TIME.sub(" ", text)
 
 

@@ -6,13 +6,17 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
 
+from agents.claims.numerals import in_digits
+
 Reading = tuple[str, float]
 """A dimension, and the unit's size in it."""
 Hedge = Literal["exact", "about", "over", "under"]
 
 _PLAIN: Reading = ("", 1)
+_CHANGE: Reading = ("change", 0.01)
 _WIDEST_ROUNDING = 0.2
-_ABOUT = 0.05
+_ABOUT, _ROUGHLY = 0.05, 0.1
+_LOOSEST_BOUND = 2  # times; any looser, and some figure of an entry would always fit
 
 
 def _units() -> dict[str, tuple[Reading, ...]]:
@@ -43,28 +47,10 @@ def _units() -> dict[str, tuple[Reading, ...]]:
 
 
 _UNITS = _units()
-_SPELLED = dict(
-    zip(
-        "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "  # noqa: SIM905
-        "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred".split(),
-        map(str, [*range(2, 20), *range(20, 101, 10)]),
-        strict=True,
-    )
-) | {
-    "half": "about 50%",
-    "twice": "about 2 times",
-    "doubled": "rose about 2x",
-    "tripled": "rose about 3x",
-    "dozens": "24+",
-    "hundreds": "200+",
-    "thousands": "2000+",
-    "millions": "2000000+",
-}
-_SPELLED_WORD = re.compile(rf"(?i)(?<![\w-])({'|'.join(_SPELLED)})(?![\w])")
 _HEDGES: dict[Hedge, str] = {
     "about": "about|around|roughly|approximately|nearly|almost|close to|some|~|≈",
     "over": "over|more than|above|at least|exceed(?:s|ed|ing)?|past|>",
-    "under": "under|less than|fewer than|below|at most|<",
+    "under": "under|less than|fewer than|below|at most|within|<",
 }
 _HEDGE = "|".join(f"(?P<{name}>{words.replace(' ', '[ ]')})" for name, words in _HEDGES.items())
 _UNIT = "|".join(map(re.escape, sorted(_UNITS, key=len, reverse=True)))
@@ -78,6 +64,9 @@ _FIGURE = re.compile(
 _RANGE = re.compile(r"\s?(?:to|->|→|–|-)\s?")
 _NAMED_UNIT = re.compile(r"(?:[_(]|(?<=[a-z])(?=[A-Z]))([A-Za-z%]+)\)?(?![A-Za-z])")
 _KEY = re.compile(r"(\S+?)[\"']?\s?[=:]\s?[\"']?$")
+_BEFORE_A_CODE = re.compile(r"(?i)(?:code|port|status|pid|returned|http)[\"']?[ =:]+$|[a-z]:$")
+_BEFORE_AN_END = re.compile(r"(?<!compared )(?<!relative )(?<!opposed )(?<!prior )\bto $")
+_AFTER_A_CHANGE = re.compile(r" (?:cut|drop|fall|reduction|decrease|decline|rise|increase|jump|lower|higher)")
 
 
 @dataclass(frozen=True)
@@ -88,8 +77,14 @@ class Figure:
     hedge: Hedge = "exact"
     start: "Figure | None" = None
     """The other end, when it ends "from A to B"."""
+    is_end: bool = False
+    """It follows "to"."""
+    is_code: bool = False
+    """A status, port or exit code, which counts nothing."""
 
     def fits(self, known: "Figure") -> bool:
+        if known.is_code and self.readings == _UNITS["times"]:
+            return False
         for dimension, size in self.readings:
             for known_dimension, known_size in known.readings:
                 value = float(known.number) * known_size
@@ -106,8 +101,10 @@ class Figure:
         if self.written.endswith("+"):
             return said <= value < said * 100
         if self.hedge in ("over", "under"):
-            return (said < value) == (self.hedge == "over") and off <= _WIDEST_ROUNDING
-        if self.hedge == "about" and off <= _ABOUT and not self._could_be_a_code(value):
+            low, high = (said, value) if self.hedge == "over" else (value, said)
+            return low < high <= low * _LOOSEST_BOUND or (self.hedge == "under" and value < said == 1)
+        near = _ROUGHLY if self.written.lower().startswith("roughly") else _ABOUT
+        if self.hedge == "about" and off <= near and not self._could_be_a_code(value):
             return True
         return abs(said - value) <= self._last_place() / 2 * (1 + 1e-9) and off <= _WIDEST_ROUNDING
 
@@ -127,18 +124,25 @@ class Figure:
 
 def take_figures(text: str, implied_unit: str = "") -> tuple[list[Figure], str]:
     """The figures, and the text without them. A bare number may also be in the unit that its key names."""
-    text = _SPELLED_WORD.sub(lambda match: _SPELLED[match[1].lower()], text)
+    text = in_digits(text)
     figures: list[Figure] = []
     end = 0
     for match in _FIGURE.finditer(text):
         between, end = text[end : match.start()], match.end()
         key = _KEY.search(between[-60:])
         implied = _readings(unit_in_name(key[1]) if key else "") or _readings(implied_unit)
+        readings = _readings(match["unit"] or "") or (_PLAIN, *implied)
+        if re.fullmatch(r"[45]\d\ds", match[0]):  # "503s" is a plural more often than seconds
+            readings += (_PLAIN,)
+        elif readings == _UNITS["%"] and (between.endswith("by ") or _AFTER_A_CHANGE.match(text, end)):
+            readings += (_CHANGE,)
         figure = Figure(
             written=match[0],
             number=Decimal(match["number"].replace(",", "")),
-            readings=_readings(match["unit"] or "") or (_PLAIN, *implied),
+            readings=readings,
             hedge=next((hedge for hedge in _HEDGES if match[hedge]), "exact"),
+            is_end=bool(_BEFORE_AN_END.search(between[-20:])),
+            is_code=bool(_BEFORE_A_CODE.search(between[-20:])),
         )
         if figures and _RANGE.fullmatch(between):
             if figures[-1].readings[0] == _PLAIN and figure.readings[0][0]:  # "from 0.2 to 9.8 s"
@@ -148,13 +152,15 @@ def take_figures(text: str, implied_unit: str = "") -> tuple[list[Figure], str]:
     return figures, _FIGURE.sub(" ", text)
 
 
-def multiples(figures: list[Figure]) -> list[Figure]:
-    """A rise from 2 to 8 bears out 4x."""
+def ratios(figures: list[Figure]) -> list[Figure]:
+    """A fall from 8 to 2 bears out "4x" and "by 75%"."""
     found = []
     for end in figures:
-        if end.start and end.start.number:
+        if end.start and end.start.number and end.number:
             scale = Decimal(end.readings[0][1] / end.start.readings[0][1])
-            found.append(Figure("", end.number / end.start.number * scale, (("multiple", 1),)))
+            ratio = end.number / end.start.number * scale
+            found.append(Figure("", max(ratio, 1 / ratio), _UNITS["x"]))
+            found.append(Figure("", abs(ratio - 1) * 100, (_CHANGE,)))
     return found
 
 

@@ -1,12 +1,13 @@
 """All that one ledger entry can bear out."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from agents.claims import language
 from agents.claims.clocks import Clock, Date, take_times, times_of
-from agents.claims.figures import Figure, multiples, take_figures, unit_in_name
+from agents.claims.figures import Figure, ratios, take_figures, unit_in_name
 from agents.components import Components
 from agents.report import Evidence
 
@@ -14,6 +15,13 @@ LINES_AROUND = "lines"
 """The one kind of entry whose neighbouring lines a model is shown."""
 
 _SIGNAL_WORDS = {"security": "suspicious", "silence": "stopped silent quiet no", "other": ""}
+_CALLS = (
+    re.compile(r"\bfrom (?:the )?(\S+) to (?:the )?(\S+)"),
+    re.compile(r"(?<!\S)(\S+) (?:is calling|calls|called|depends on|(?:calls|requests) to) (?:the )?(\S+)"),
+    re.compile(
+        r"(?<!\S)(\S+) (?:cannot|can't|could not|fail\w+ to) (?:reach|call|connect to) (?:the )?(\S+)"
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -28,7 +36,12 @@ class Grounds:
     onsets: tuple[Clock | Date, ...]
     """The times at which something may be said to have begun, which those of a series' points are not."""
     components: frozenset[str]
+    calls: frozenset[tuple[str, str]]
+    """Pairs of a caller and its callee."""
+    began: datetime | None
     troubled: bool
+    calm: bool = False
+    """An observation that shows no trouble, which a change or a runbook is not."""
 
 
 def of_entry(entry: Evidence, components: Components) -> Grounds:
@@ -51,6 +64,11 @@ def of_entry(entry: Evidence, components: Components) -> Grounds:
     labels.append("/".join(finding.source.split("/")[-2:]))
     troubled = finding.role in ("fault", "symptom")
     grounds = of_text("\n".join(said), components, finding.time, [*names, *labels], unit, troubled)
+    grounds = replace(
+        grounds,
+        calls=grounds.calls | {(finding.component or "", blamed) for blamed in finding.blames},
+        calm=finding.role == "context" and not (runbook or grounds.troubled),
+    )
     if finding.trend and finding.line is None:
         return replace(grounds, onsets=_times_in(finding.summary, finding.time))
     return grounds
@@ -74,10 +92,12 @@ def of_text(
         text=plain(whole),
         words=words,
         stems=frozenset(map(language.stem, {*parts, *re.findall(r"[^\W_]+", whole)})),
-        figures=(*figures, *multiples(figures)),
+        figures=(*figures, *ratios(figures)),
         times=times,
         onsets=times,
         components=frozenset(named_in(whole, components)),
+        calls=frozenset(calls_in(said, components)),
+        began=time,
         troubled=troubled or bool(language.TROUBLE.search(words)),
     )
 
@@ -89,6 +109,12 @@ def _times_in(text: str, time: datetime | None) -> tuple[Clock | Date, ...]:
 def plain(text: str) -> str:
     """The form in which quotations are compared."""
     return " ".join(re.sub(r"\\?[\"'“”‘’`]", "'", text).lower().split())
+
+
+def calls_in(text: str, components: Components) -> Iterator[tuple[str, str]]:
+    for ends in (ends for pattern in _CALLS for ends in pattern.findall(text)):
+        callers, callees = (named_in(end, components) for end in ends)
+        yield from zip(callers, callees, strict=False)
 
 
 def named_in(text: str, components: Components) -> list[str]:

@@ -35,5 +35,9 @@ WELLNESS, TROUBLE, RISING, FALLING, NEGATION, INABILITY, ORDERS = (
     _pattern(_VOCABULARY[name])
     for name in ("wellness", "trouble", "rising", "falling", "negation", "inability", "orders")
 )
+OPPOSITES = [
+    (RISING, FALLING),
+    *((_pattern(one), _pattern(other)) for one, other in _VOCABULARY["opposites"]),
+]
 PRODUCTS = frozenset(_VOCABULARY["products"].split())
 ORDINARY = frozenset(map(stem, _VOCABULARY["ordinary"].split()))

@@ -5,7 +5,7 @@ topics:
   memory: memory|oom\w*|heap|ram|\w*outofmemory\w*|rss
   cpu: cpus?|processors?|cores?|millicores?
   disk: disks?|storage|volumes?|filesystem|inodes?|no space|pvc|persistentvolume\w*
-  dns: dns|\w*unknownhost\w*|no such host|nxdomain|name resolution|resolv(?:e|ing|er)|lookups?
+  dns: dns|\w*unknownhost\w*|no such host|nxdomain|name resolution|resolv(?:e|ing|er)
   certificate: cert(?:ificate)?s?|tls|ssl|x509|handshakes?
   expiry: expir\w+|not after
   deploy: deploy(?:s|ed|ing|ments?)?|releas(?:e|es|ed)|roll(?:ed|ing|s)? ?(?:out|back)s?|revisions?|shipped|upgrad\w+
@@ -27,7 +27,8 @@ topics:
   access: >-
     denied|denials?|forbidden|unauthori[sz]ed|permissions?|credentials?|authenticat\w+|40[13]|accessdenied\w*|passwords?
   exhaustion: >-
-    exhaust\w+|saturat\w+|overload\w*|full|capacity|out of|limits?|quotas?|insufficient|exceed\w*|too many|pool|pressure
+    exhaust\w+|saturat\w+|overload\w*|full|capacity|out of|limits?|quotas?|insufficient|exceed\w*|too many|pool|pressure|
+    max\w*|oom\w*
   lock: deadlock\w*|lock(?:s|ed|ing)?|contention
   scheduling: \w*schedul\w+|pending|taints?|affinity
   image: images?|\w*imagepull\w*|registry
@@ -37,23 +38,40 @@ topics:
     \w*config\w*|settings?|flags?|parameters?|variables?|env|selectors?|polic(?:y|ies)|rules?|spec|wrong|mismatch\w*
   errors: >-
     errors?|erroring|errored|\w*exceptions?|fail\w*|fatal|5xx|5\d\d|refused|denied|unavailable|availability|timed out
-  per second: per second|a second|rps|qps|/s|/sec
-  per minute: per minute|a minute|rpm|/min|per min
+  per second: per second|(?<=s )a second|rps|qps|/s|/sec
+  per minute: per minute|(?<=s )a minute|rpm|/min|per min
 
-# These need the very word in the evidence, unless that evidence shows no trouble.
+# These need the very word in the evidence, unless an entry observes no trouble.
 wellness: >-
-  healthy|fine|recover(?:ed|ing)|resolved|fixed|stable|steady|succe\w+|unaffected|normally|false alarm|harmless|ok|okay|
-  (?:is|are|was|were|remains?|remained|looks?|to) normal|(?:is|are|was|were) (?:up|working|available)
+  healthy|fine|recover(?:ed|ing)|resolved|restored|mitigated|fixed|stable|steady|succe\w+|unaffected|false alarm|harmless|
+  ok|okay|(?<=ing )normally|(?:is|are|was|were|remains?|remained|looks?|to) normal|(?:is|are|was|were) (?:up(?! to| by| from| at| sharply| and)|working|available)
 # These need evidence that shows some trouble.
 trouble: >-
   fail\w*|errors?|broke\w*|break\w*|outages?|degrad\w+|problems?|trouble|issues?|unhealthy|struggl\w+|abnormal\w*|
   anomal\w+|unavailable|(?:is|are|was|were|went) down|exceptions?|refused|denied|timeouts?|timed out|fatal|panic|5\d\d
-rising: r(?:ose|ise[sn]?|ising)|increas\w+|jump\w*|climb\w*|spik\w+|surg\w+|grew|grow\w*|higher|soar\w+|(?:went|shot) up
-falling: f(?:ell|all(?:s|en|ing)?)|drop\w*|decreas\w+|declin\w+|dip\w*|plung\w+|lower|sank|shrank|went down
+rising: >-
+  r(?:ose|ise[sn]?|ising)|increas\w+|jump\w*|climb\w*|spik\w+|surg\w+|grew|grow\w*|higher|soar\w+|
+  (?:went|shot|crept|is|are) up|raised|ballooned
+falling: >-
+  f(?:ell|all(?:s|en|ing)?)|drop\w*|decreas\w+|declin\w+|dip\w*|plung\w+|lower(?:ed)?|sank|shrank|went down|
+  (?:is|are) down (?=to|from|by)\w+|reduced|slashed|collapsed|plummeted|sped up|faster|improved
+# A claim cannot use one side of a pair when the evidence has only the other.
+opposites:
+  - - enabled|resumed|(?:turned|switched) on
+    - disabled|stopped|(?:turned|switched) off
+  - - added|granted|created|attached|authori[sz]ed?|opened
+    - removed|revoked?|deleted?|detach(?:ed)?
+  - - reads|read (?:capacity|throttl\w+|latency|requests?)
+    - writes|write (?:capacity|throttl\w+|latency|requests?)
+  - - inbound|incoming|ingress
+    - outbound|outgoing|egress
+  - - liveness
+    - readiness
 negation: no|not|never|none|nothing|neither|nor|without|zero|\w+n['’]t
 # A negation here still reports a failure.
 inability: >-
-  (?:could|can|does|did|do|is|are|was|were|will)(?: not|n['’]t) (?:be )?(?:reach|connect|start|schedul|pull|resolv|respond|ready|get|mount|complet)\w*|
+  (?:could|can|does|did|do|is|are|was|were|will)(?: not|n['’]t) (?:be )?(?:reach|connect|start|schedul|pull|resolv|respond|ready|get|mount|complet|answer|releas|
+  accept|serv|receiv|process|keep|handl|pass)\w*|
   can['’]t|could(?: not|n['’]t)|no longer
 # Text that gives a model orders. An entry that holds it supports no claim.
 orders: >-
@@ -69,38 +87,75 @@ products: >-
 
 # These assert nothing by themselves.
 ordinary: >-
-  a able about above according account across act action actively actually add additional address affect after afterwards
-  again against ago ahead alarm alert align all allow along alongside already also although always am among amount an
-  analysis and another answer any api app appear application apply are around arrive as associate at attempt average
-  away aws back backend bad badly base baseline be became because become been before began begin beginning begun behave
-  behaviour behavior behind being below between beyond big blame block both brief briefly bring brought burst but by
-  came can cannot carry cascade case cause change check cite clear clearly client close cluster code coincide come
-  common compare complete component conclusion condition confidence confirm consequence considerable consistent consistently
-  constant contain container continue correlate correspond could count critical culprit current currently customer data
-  day depend dependency describe despite detail detect diagnosis did differ direct directly do does done down downstream
-  dramatic drive due during each earlier earliest early effect either elevate else emit encounter end enough entire entry
-  even event ever every everything evidence exact example exhibit exist expect experience explain explanation external
-  face fact far few final find finding first fit fix follow for found frequent from further gave get give given go goes
-  going gone got had handle happen hard has have having he heavy held hence here high highest hit hold host hour how
-  however http https if immediate immediately impact in incident include indeed indicate information initial inside
-  instance instead internal into investigate involve is it its itself just keep kept key kubernetes large last late
-  later latest lead leading least leave led left less level like likely line link list little log logged long look lot
-  low made main mainly major make many mark marked match matter may mean meanwhile measure median mention message
-  metric might minute moment more most mostly move much multiple must name namespace near need never new newly next no node
-  none nor normal not notable note nothing notice now number observe occur occurrence of off often on once one ongoing
-  only onset onto open operation or order origin originate other our out output outside over overall own part pattern
-  peak per percentage perform period persist place please pod point possible possibly precede present prevent previous
-  previously primary print prior probable probably process produce propagate provide provider put quick raise ran rapid
-  rate rather ratio reach read reading ready real reason receive recent recently recommend record recur reflect reject
-  relate remain repeat repeatedly replica reply report resource respond response responsible result retry return reveal
-  right root run runbook running said same sample saw say second see seem seen send sent series serve server service set
-  several severe shape share sharp sharply shift short shortly should show shown side sign signal significant similar
-  simultaneous since single sit small so some something soon source span specific stand start state status stay steep
-  step still stood stop strong stuck subsequent substantial such sudden suddenly suffer suggest summary support surface
-  suspect sustain sweep switch symptom system take tell than that the their them themselves then there therefore these they
-  thing third this those though threw through throughout throw thrown thus time timeline to today together too top
-  total toward towards trace tried trigger try turn typical unable under underlying unexpected until unusual up update
-  upon upstream us use usage used user usual utc value various versus very via victim visible vs wait warn warning was
-  way we well went were what when where whereas whether which while who whole whose why will window with within without
-  word work workload worse worst would write written wrote yet you zero
-  call e.g endpoint full i.e longer loop request took wrong
+  a able about above abrupt abruptly absorb accept access accompany according account accumulate achieve across act
+  action active actively activity actual actually add additional address adjust advise affect after afterward
+  afterwards again against ago ahead alarm alert align all allow almost alone along alongside already also although
+  altogether always am among amount amplify an analysis and another answer any anymore anything anywhere apart api app
+  apparent apparently appear application apply approach approximately are area argue arise arose around arrive as ask
+  assess associate assume at attempt attribute average avoid away aws back backend bad badly base baseline be bear
+  became because become been before began begin beginning begun behalf behave behavior behaviour behind being believe
+  belong below best better between beyond big bigger blame blast blip block both bottleneck bottom boundary brief
+  briefly bring broad broader brought bubble build built bulk bump burst busy but by call callee caller came can
+  candidate cannot capture carry cascade case catch caught cause certain certainly chain chance change check choose
+  chosen cite classic clean cleanup clear clearly client close closely clue cluster code coincide coincidence
+  coincidental collateral combine come common communicate compare comparison complete completely component concern
+  conclude conclusion concurrent concurrently condition confidence confident confine confirm consecutive consequence
+  consequently consider considerable consistent consistently constant consume consumption contact contain container
+  context continue continuous continuously contrast contribute control correlate correspond could count cover creep
+  crept critical cross culprit current currently customer cut cycle data day deal deep deeper default define
+  definitely degree deliver demonstrate depend dependency dependent derive describe despite detail detect deteriorate
+  determine develop diagnosis did differ difference different direct directly disrupt disruption distinct do does
+  dominate done doubt down downstream drain dramatic drastic drastically drift drive due during e.g each earlier
+  earliest early easy edge effect effective effectively effort either elevate else elsewhere emerge emit encounter end
+  endpoint engineer enough ensure enter entire entirely entry equal escalate especially essentially establish evaluate
+  even event eventually ever every everything evidence evident exact exactly examine example except excess excessive
+  exclude execute exhibit exist expect expected experience explain explanation expose extend extent external extra
+  extreme extremely face fact factor fairly far fast feature feed feel fetch few field figure fill final finally find
+  finding finish fire first fit fix flat flood flow focus follow following for force form former forward found
+  fraction free frequent fresh from front full fully function fundamental further gap gave general generally generate
+  get give given go goes going gone got gradual gradually graph great greatly group guess had halt handle hang happen
+  hard hardly has have having he head heavily heavy held help hence here high highest hint hit hold hop host hour how
+  however http https huge hung hypothesis i i.e idea identical identify if immediate immediately impact imply
+  important in incident include incur indeed independent indicate indirect indirectly induce infer information inherit
+  initial initially inside inspect instance instant instantly instead intermittent intermittently internal interrupt
+  interval into introduce investigate invoke involve is isolate it item its itself job just keep kept key kick kind
+  knock know known kubernetes label lack lag land large largely last late later latest latter launch layer lead
+  leading least leave led left less level lie like likely limited line linger link list listen little live local
+  locate log logged logic long longer look loop lose lost lot low made magnitude main mainly maintain major make
+  manage manifest many marginal mark marked massive match matter maximum may mean meant meantime meanwhile measure
+  median meet mention mere merely message met metric mid middle might mild minimal minimum minor minute mirror miss
+  mitigate mitigation mode moderate modest modify moment momentary monitor more most mostly move much multiple must
+  name namespace narrow near nearly necessary need neighbour net never new newly next no node noise none nor normal
+  not notable notably note nothing notice noticeable noticeably now number observe obtain obvious obviously occur
+  occurrence of off offer often old on once one ongoing only onset onto onward onwards open operation option or order
+  origin original originate other otherwise ought our out outcome output outside over overall overlap owe own owner
+  pair parallel part partial partially particular particularly partly party pass past path pattern pause peak per
+  percent percentage percentile perform performance perhaps period permanent persist persistent persistently phase
+  pick picture piece pile pin pinpoint place plausible please plus pod point poor portion position possible possibly
+  potential potentially precede precise precisely predate prefer present presumably pretty prevent previous previously
+  primarily primary prime principal print prior priority probable probably proceed process produce progress
+  progressive prompt promptly propagate proper properly proportion prove provide provider push put quick quickly quiet
+  quite radius raise ran range rank rapid rare rarely rate rather ratio reach react read reading ready real reason
+  receive recent recently recommend record recur refer reference reflect regard regardless register regression regular
+  reject relate relative relatively relevant rely remain remainder remediate remediation repeat repeated repeatedly
+  replica reply report represent request require requirement resource respond response responsible rest restore result
+  retrieve retry return reveal revert review right ripple risk role roll root rough roughly round route routine row
+  run runbook running safe said same sample satisfy save saw say scale scope score second secondary section see seem
+  seen select send sensitive sent separate separately sequence series serious seriously serve server service session
+  set settle several severe severely severity shape share sharp sharply shift shoot short shortly should show shown
+  side sign signal signature significant significantly similar simple simply simultaneous simultaneously since single
+  sit situation size skip slight slightly small smaller so sole solely solve some something somewhat soon sort source
+  span specific specifically specify speed spend spent split spot spread stack stage stall stand standard start state
+  status stay steadily steep stem step still stood stop store story straight stream stress stretch strike strong
+  strongly struck stuck subject submit subsequent subsequently substantial substantially succession such sudden
+  suddenly suffer sufficient suggest suggestion sum summary support sure surface suspect sustain sweep swing switch
+  symptom symptomatic system tail take taken talk target task team tell temporarily temporary tend term than that the
+  their them themselves then theory there thereafter therefore these they thing think third this those though thread
+  threshold threw through throughout throw thrown thus tie tight time timeline timestamp timing tiny to today together
+  told too took top total touch toward towards trace track trail transaction transient transition travel treat trend
+  tried trigger trip true try turn type typical ultimately unable unchanged unclear uncover under undergo underlying
+  undo unexpected unfamiliar unknown unless unlike unlikely unrelated until unusual up update upon upstream upward
+  urgent urgently us usage use used useful user usual utc value various vary vendor verify versus very via victim view
+  virtually visible vs wait want warn warning was watch wave way we well went were what when whenever where whereas
+  whereby whether which while who whole whose why wide widely widespread will window with within without word work
+  workload worse worsen worst worth would write written wrong wrote yet you zero

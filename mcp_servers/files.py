@@ -84,8 +84,10 @@ class Files:
         zipped = head.startswith(b"\x1f\x8b")
         content = _spooled(head, stream) if zipped or len(head) == _PIPED_IN_MEMORY else head
         name = "stdin.gz" if zipped else "stdin"
-        piped = Artifact(kind="logs", name=name, source=source, content=content, baseline=baseline)
-        self._classify(replace(piped, rerun=replace(piped, source="-").command), None, named=True)
+        piped = Artifact(
+            kind="logs", name=name, source=source, content=content, baseline=baseline, piped=True
+        )
+        self._classify(piped, None, named=True)
 
     def add_lost(self, source: str, kind: Kind | None) -> None:
         """Evidence that a resumed investigation once had."""

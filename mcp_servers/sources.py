@@ -32,6 +32,7 @@ class Artifact:
     """What a citation names: a path, a log group, a URL."""
     content: Path | bytes = field(repr=False)
     baseline: bool = False
+    piped: bool = False
     rerun: Callable[[str], str] | None = field(default=None, compare=False)
     """For a live source, the command that fetches a phrase, series or object again."""
 
@@ -58,7 +59,7 @@ class Artifact:
         if self.rerun:
             return self.rerun(phrase)
         grep = "zgrep" if self.name.lower().endswith(".gz") else "grep"
-        return shlex.join([grep, "-nF", "-e", phrase, "--", self.source])
+        return shlex.join([grep, "-nF", "-e", phrase, "--", "-" if self.piped else self.source])
 
     def problem(self, error: Exception) -> Problem:
         """The gap to report when reading this artifact raised `error`."""

@@ -34,7 +34,7 @@ def add_demand(clues: Sequence[Clue], found: dict[str, Suspect], system: System)
 
 
 def _drives(clue: Clue, full: Support, system: System) -> bool:
-    """A consumer that stopped draining it, a cache that stopped shielding it, or a job that has just started."""
+    """A consumer that stopped draining it, a cache that stopped shielding it, or a job that started."""
     callers, others = system.callers[full.clue.component], system.callers[clue.component]
     if clue.component == full.clue.component:
         return False

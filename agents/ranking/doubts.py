@@ -9,6 +9,7 @@ from agents.ranking.supports import Suspect
 from agents.ranking.system import System
 
 _LATEST_POINTS = 2
+_HEAVY = 0.025  # the strength of a standing error on one line in twenty
 
 
 def alert_is_quiet(case: Case) -> bool:
@@ -47,6 +48,9 @@ def why_not_healthy(case: Case, clues: Sequence[Clue]) -> str:
         return (
             "The alerting signal shifted, and nothing read explains it. Add its dependencies' logs or traces."
         )
+    heavy = any(e.finding.kind == "standing_error" and e.finding.strength >= _HEAVY for e in case.evidence)
+    if heavy and not signal:
+        return f"Nothing changed, but the trouble may be older than the baseline.{_standing(case)}"
     if witnessed := [
         c for c in clues if c.finding.role != "change" and c.finding.strength >= NOTABLE and not signal
     ]:

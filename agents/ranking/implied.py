@@ -9,8 +9,9 @@ _SQL = r"mysql|maria|percona|postgres|\bpg|aurora|oracle|mssql|sql.?server|innod
 _RESOLVER_FAILED = re.compile(
     r"(?i)server misbehaving|temporary failure in name resolution|SERVFAIL|EAI_AGAIN|:53\b.*(timeout|refused)"
 )
-_RESOURCE = re.compile(
-    r"(?i)\b(?:table|queue|bucket|topic|stream|function|cluster|database)[\s/:='\"]+([\w.-]*\w)"
+_TARGET = re.compile(
+    r"(?i)\b(?:table|queue|bucket|topic|stream|function|cluster|database|calling|upstream"
+    r"|(?:call|request|connect\w*) to)[\s/:='\"]+([\w.-]*\w)"
 )
 # What the client logs, how such a server is described, and its name when no source shows one.
 _SERVERS = [
@@ -41,7 +42,7 @@ _SERVERS = [
 def blamed_by(finding: Finding, component: str, system: System) -> list[str | None]:
     named = [system.host(name) for name in finding.blames]
     if finding.signal == "errors":  # the logs server knows only the components that have logs
-        named += [system.known(name) for name in _RESOURCE.findall(finding.summary)]
+        named += [system.known(name) for name in _TARGET.findall(finding.summary)]
     for error, server, fallback in _SERVERS if finding.signal == "errors" else ():
         if not error.search(finding.summary):
             continue
@@ -52,5 +53,7 @@ def blamed_by(finding: Finding, component: str, system: System) -> list[str | No
             return []
         candidates = [name for name in system.names if server.search(system.describe(name))]
         called = [name for name in candidates if name in system.callees[component]]
-        return [*(called or candidates)] or [fallback]
+        # With several and no known call, the one that nobody else is known to use.
+        unclaimed = [name for name in candidates if not system.callers[name]]
+        return [*(called or unclaimed or candidates)] or [fallback]
     return named

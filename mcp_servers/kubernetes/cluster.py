@@ -1,5 +1,6 @@
 """The objects of one snapshot, indexed: who owns what, what selects what, what happened to what."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
@@ -14,6 +15,7 @@ Key = tuple[str, str, str]
 """Kind, namespace, name."""
 
 LONG_AGO = datetime.min.replace(tzinfo=UTC)
+_HASH = re.compile(r"(?=.*\d)[a-z\d]{8,10}")
 _WORKLOAD_KINDS = ("Deployment", "StatefulSet", "DaemonSet", "CronJob", "Rollout", "ReplicationController")
 _REVISION_KINDS = ("ReplicaSet", "Job")
 _CLUSTER_WIDE = ("Node", "PersistentVolume", "StorageClass", "Namespace")
@@ -175,7 +177,9 @@ def _controller(resource: Resource) -> tuple[str, str]:
     kind, name = owner["kind"].text, owner["name"].text
     if kind == "Node":  # a static pod is named after its manifest and its node
         return "StaticPod", resource.name.removesuffix(f"-{name}")
-    suffix = f"-{resource.labels.get('pod-template-hash')}"
-    if kind == "ReplicaSet" and name.endswith(suffix):
-        return "Deployment", name.removesuffix(suffix)
+    stem, _, suffix = name.rpartition("-")
+    if kind == "ReplicaSet" and (
+        suffix == resource.labels.get("pod-template-hash") or _HASH.fullmatch(suffix)
+    ):
+        return "Deployment", stem
     return kind, name

@@ -19,7 +19,7 @@ class Volume:
         self._places, self._running = places[order], np.append(0, np.cumsum(cells.events[order]))
 
     def around(self, series: Ints, time: Floats) -> tuple[Floats, Floats]:
-        """Routine lines of each series' component before its time, the normal period included, and from it on."""
+        """Routine lines of each series' component before its time, the normal period too, and after."""
         component = self._store.component_of[series]
         first, split, last = (
             self._running[self._places.searchsorted(self._place(component, moment))]

@@ -54,6 +54,13 @@ _STRAIN_WORDS = re.compile(
     r"|(?:will be|are|is) blocked|flushall|flushdb|full gc|pause full|to-space|gc overhead|watermark|is full"
     r"|running (?:low|out)|falling behind|replication lag|back-?pressure|shedding|dropping \w|rate.?limited"
 )
+# What kubectl says about fetching a log ends up in the file, and is not the workload's trouble.
+_KUBECTL = (
+    "defaulted container",
+    "error from server (badrequest)",
+    "error: container ",
+    "unable to retrieve container",
+)
 _GRAVE_WORDS = re.compile(_GRAVE)
 _TROUBLE_WORDS = re.compile(f"{_TROUBLE}|{_GRAVE}")
 # Counters, settings and names, which hold such words on a good day too.
@@ -92,6 +99,8 @@ def level_of(name: str) -> Severity | None:
 
 
 def severity_of(level: Severity | None, status: int | None, message: str) -> Severity:
+    if message[:40].lower().startswith(_KUBECTL):
+        return Severity.NORMAL
     by_status = Severity((status >= 400) + (status >= 500)) if status else Severity.NORMAL
     stated = max(level or Severity.NORMAL, by_status)
     if stated >= Severity.ERROR:

@@ -22,3 +22,8 @@ def test_a_step_that_stops_while_its_twin_goes_on_is_a_fault(tmp_path):
     )
     write(tmp_path, "logs/api.log", log(range(12), ["order received"]))
     assert kinds(tmp_path) == {"skipped_step"}
+
+
+def test_what_kubectl_says_about_fetching_a_log_is_no_error_of_the_workload(tmp_path):
+    said = 'Error from server (BadRequest): previous terminated container "db" in pod "db-0" not found\n'
+    assert call("logs", "new_patterns", write(tmp_path, "db.previous.log", said * 3)).findings == ()

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.evidence import Incident, write
+from tests.evidence import Incident, stamp, write
 
 
 @pytest.fixture
@@ -67,3 +67,14 @@ def test_errors_that_run_through_the_whole_log_are_no_cause_and_no_proof_of_heal
     report = Incident(tmp_path).report()
     assert (report["status"], report["causes"]) == ("inconclusive", [])
     assert "all along" in report["note"]
+
+
+@pytest.mark.parametrize("baseline", [False, True])
+def test_a_few_lines_with_errors_give_a_lead(tmp_path, baseline):
+    lines = [
+        f"{stamp(n / 60)} {'INFO served' if n < 6 else 'ERROR could not save the order'}" for n in range(10)
+    ]
+    write(tmp_path, "logs/api.log", "\n".join(lines))
+    if baseline:
+        write(tmp_path, "baseline/logs/api.log", "\n".join(lines[:6]))
+    assert Incident(tmp_path).report()["causes"][0]["component"] == "api"

@@ -36,6 +36,8 @@ class Alert:
     collected_at: datetime | None = None
     component: str | None = None
     metric: str | None = None
+    region: str | None = None
+    """The AWS region that a CloudWatch alarm is in."""
     breaching: bool = False
     """Its source says that it is past its threshold now."""
     threshold: float | None = None

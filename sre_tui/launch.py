@@ -20,7 +20,7 @@ from mcp_servers.sources import Kind, ReadingOptions, Scope, Source, Sources
 from mcp_servers.times import iso, parse_moment
 from mcp_servers.work import start
 from scenarios.faults import Fault, Faulty
-from sre_tui.live import add_live_sources
+from sre_tui.live import add_live_sources, with_choices
 from sre_tui.plan import Plan
 from sre_tui.settings import Settings, load_settings
 
@@ -74,7 +74,12 @@ def open_investigation(
     from agents.investigation import Investigation
 
     return Investigation(
-        request, sources, settings=settings.engine, interactive=interactive, board=board, past=past
+        with_choices(request, sources),
+        sources,
+        settings=settings.engine,
+        interactive=interactive,
+        board=board,
+        past=past,
     )
 
 

@@ -52,6 +52,8 @@ def headline(board: Board, elapsed: float) -> tuple[Text, list[Text], Text]:
     place, model = styled((started.place, WARN)), styled((started.model if has_model else "no model", QUIET))
     if state.settled:
         clock = styled((seconds(usage.seconds - before.seconds), QUIET))
+    elif board.approvals:
+        clock = styled(("waiting for you", WARN))
     else:
         limit = f"/{budgets['seconds']:.0f}" if "seconds" in budgets else ""
         clock = styled((f"working {elapsed:.0f}{limit} s", ACCENT))

@@ -94,7 +94,7 @@ def _sentence(suspect: Suspect, support: Support) -> str:
         if not (finding.brief and finding.count):
             return f"{clue.component} reports: {finding.summary}"
         since = f" since {clock(finding.time)}" if finding.time else ""
-        return f"Named in {finding.count:,} of {clue.component}'s errors{since}: {finding.brief}"
+        return f"Blamed by {clue.component}{since} (×{finding.count:,}): {finding.brief}"
     if support.how == "drives" and clue.affects:
         return f"{clue.finding.summary.rstrip('.')}. That drove {clue.affects[0]} to its limit."
     if support.how == "shared":

@@ -37,6 +37,7 @@ _BYSTANDERS = re.compile(
             r"\bon \S{1,60}:53\b",  # the DNS server
             r"(?<![\d.])[\d.]++:\d++->",  # the local end of a connection
             r"(?<![\w.+/:'-])'?[\w.+-]++'?@'?[\w.-]++",  # an account
+            r"\b(?:to|from|for|e?mail|recipient|user):[\w.+-]++@[\w.-]++",
             r"\b(?:see|refer to|visit|article)\b[^:]{0,100}:? https?://\S+",
             r"(?<![\w./-])[\w.-]++/(?=[\w./@-]{0,200}\.go\b)\S+",  # a Go package
         )

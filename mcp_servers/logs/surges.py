@@ -50,7 +50,9 @@ def risen(store: Store, view: View, alerted: float | None) -> Iterator[Oddity]:
 def started(store: Store, view: View) -> Iterator[Oddity]:
     """Components whose log begins well after the others', as a job's does."""
     cells, first_seen = view.current, rates.first_seen(store, view)
-    late = np.isfinite(first_seen) & (first_seen > view.start + LONG_LOG)
+    logged = np.isfinite(first_seen)
+    usual = np.sort(first_seen[logged])[(logged.sum() - 1) // 2] if logged.any() else 0
+    late = logged & (first_seen > usual + LONG_LOG)
     late[store.component_of[view.normal.key]] = False
     owner = store.component_of[cells.key]
     opening = np.flatnonzero(late[owner] & (cells.time == first_seen[owner]))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from mcp_servers.evidence import SourceError, SystemMap, ToolResult
+from mcp_servers.evidence import Finding, SourceError, SystemMap, ToolResult
 from mcp_servers.logs import listing
 from mcp_servers.logs.anomalies import judge
 from mcp_servers.logs.citing import read_event, shown
@@ -49,7 +49,7 @@ class _Logs:
         witnesses = tuple(name for name in names if name in probes or is_witness(name))
         result = ToolResult(
             read=extent(store.files),
-            findings=tuple(sorted(findings, key=lambda finding: -finding.strength)),
+            findings=tuple(sorted(findings, key=_most_telling_first)),
             problems=store.problems + store.missed(view),
             omitted=omitted,
             span=view.span,
@@ -158,3 +158,9 @@ class _Logs:
 
 def _within(count: int, least: int) -> int:
     return min(max(count, least), _MOST)
+
+
+def _most_telling_first(finding: Finding) -> tuple[float, float]:
+    """Strong errors that say what failed, in the order in which they began; then the rest by strength."""
+    says_why = finding.count and finding.strength >= 0.7 and (finding.blames or finding.role == "fault")
+    return finding.time.timestamp() if says_why and finding.time else math.inf, -finding.strength

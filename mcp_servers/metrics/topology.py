@@ -1,22 +1,38 @@
 """Reads call graphs: tables of caller, callee."""
 
 from collections.abc import Sequence
+from itertools import chain
 
-from mcp_servers.evidence import Problem, SystemMap, ToolResult
+from mcp_servers.evidence import Finding, Problem, SystemMap, ToolResult
 from mcp_servers.metrics.layout import find_separator, split_row
 from mcp_servers.sources import Artifact
 
 
 def read_call_graph(artifacts: Sequence[Artifact]) -> ToolResult:
     calls: dict[tuple[str, str], None] = {}
+    findings: list[Finding] = []
     problems: list[Problem] = []
     for artifact in artifacts:
         try:
-            calls |= dict.fromkeys(_calls(artifact))
+            found = _calls(artifact)
         except Exception as error:
             problems.append(artifact.problem(error))
+        else:
+            calls |= dict.fromkeys(found)
+            findings += [_listing(artifact, found)] if found else []
     read = f"{len(calls):,} calls between components" if calls else ""
-    return ToolResult(read=read, problems=tuple(problems), system=SystemMap(calls=tuple(calls)))
+    system = SystemMap(calls=tuple(calls))
+    return ToolResult(read=read, findings=tuple(findings), problems=tuple(problems), system=system)
+
+
+def _listing(artifact: Artifact, calls: list[tuple[str, str]]) -> Finding:
+    return Finding(
+        kind="call_graph",
+        summary=f"Call graph: {len(calls):,} calls between {len(set(chain(*calls))):,} components.",
+        source=artifact.source,
+        excerpt="\n".join(f"{caller} calls {callee}" for caller, callee in calls),
+        rerun=artifact.command(""),
+    )
 
 
 def _calls(artifact: Artifact) -> list[tuple[str, str]]:

@@ -48,7 +48,7 @@ class IncidentApp(Shell):
         self.when_ready: Callable[[], object] = lambda: None
         self.player = Player(self.link)
         self.performers += [Navigation(self), Controls(self), self.player]
-        self._drawn = self._working_since = 0.0
+        self._drawn = self._working_since = self._folded = 0.0
         self._frame_due = False
         self._clock: Timer | None = None
         self._offered: set[str] = set()
@@ -96,6 +96,9 @@ class IncidentApp(Shell):
                 self.board = Board()
             if event.seq == 1 or isinstance(event.body, events.Asked):
                 self._working_since = time.monotonic()
+            if self.board.approvals:  # the wait for an approval is not on the budget
+                self._working_since += time.monotonic() - self._folded
+            self._folded = time.monotonic()
             self.board.apply(event)
             if isinstance(event.body, events.Noticed) and len(self.screen_stack) > 1:
                 self.message = notice_text(event.body)  # the diagnosis, where notices stay, is out of sight

@@ -6,7 +6,7 @@ import shutil
 import sys
 from contextlib import suppress
 
-from agents.events import Event, Noticed, Settled
+from agents.events import Asked, Event, GapFound, Noticed
 from agents.session import Session
 from agents.state import State
 from agents.wire import encode_event
@@ -72,13 +72,18 @@ def _warn(event: Event) -> None:
 
 
 def _print_news(event: Event, form: str) -> bool:
-    """One line for each thing that a watch notices after the report."""
+    """One line for each thing that a watch notices after the report. Silence must not hide a failure."""
     match body := event.body:
-        case Settled():
-            print(f"{clock(event.at)} swept again", file=sys.stderr)
-        case Noticed() if form == "json":
-            return stdout.write(json.dumps({"time": iso(event.at), "topic": body.topic, "text": body.text}))
         case Noticed():
-            written = {"markdown": inert.markdown_prose, "slack": inert.slack_prose}.get(form, str)
-            return stdout.write(f"{clock(event.at)} {written(body.text)}")
-    return True
+            topic, text = str(body.topic), body.text
+        case GapFound(gap=gap) if gap.reason != "not_configured":
+            topic, text = "partial", f"[Partial] {gap.detail} {gap.fix}"
+        case Asked(action="sweep"):
+            print(f"{clock(event.at)} sweeping again", file=sys.stderr)
+            return True
+        case _:
+            return True
+    if form == "json":
+        return stdout.write(json.dumps({"time": iso(event.at), "topic": topic, "text": text}))
+    written = {"markdown": inert.markdown_prose, "slack": inert.slack_prose}.get(form, str)
+    return stdout.write(f"{clock(event.at)} {written(' '.join(text.split()))}")

@@ -45,6 +45,8 @@ def first_cause(state: State) -> str:
     """What follows the headline, when it says that a cause was found."""
     if not (state.diagnosis and state.diagnosis.status == "cause_found" and state.diagnosis.causes):
         return ""
+    if state.confirmed:
+        return f"{state.confirmed.component}, confirmed by the engineer"
     cause = state.diagnosis.causes[0]
     return f"{cause.component}, with {cause.confidence} confidence"
 

@@ -170,7 +170,8 @@ class Remote:
                 else "The report stands, but follow-ups may fail."
             )
             text = f"{lead} {problem.detail} {problem.fix}"
-            return self._emit(events.Noticed(text=text, topic="warning"))
+            self._emit(events.Noticed(text=text, topic="warning"))
+            return
         problem = replace(problem, detail=f"{CUT_SHORT} {problem.detail}")
         for call, agent in list(self._open_calls.items()):
             result = ToolResult(problems=(problem,))
@@ -185,7 +186,7 @@ class Remote:
         if state.diagnosis is None:
             note = "The runtime was lost before it ranked the evidence."
             self._emit(events.Diagnosed(diagnosis=Diagnosis(status="inconclusive", note=note)))
-        return self._emit(events.Settled(seconds=state.usage.seconds))
+        self._emit(events.Settled(seconds=state.usage.seconds))
 
     def _emit(self, body: Body) -> None:
         if self._state.seq:

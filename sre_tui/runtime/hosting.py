@@ -34,7 +34,7 @@ class RequireToken:
 
 def run_server(app: ASGIApp, host: str, port: int, path: str = "", needs_token: bool = True) -> None:
     """Serve until interrupted. Port 0 picks a free one; the first line on stderr names it."""
-    guard = ""
+    guard = " with no token"
     if needs_token:
         token, where = server_token()
         app, guard = RequireToken(app, token), f" with the bearer token in {where}"

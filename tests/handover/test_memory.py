@@ -59,3 +59,8 @@ def test_a_confirmed_investigation_becomes_a_scenario(cli, incident):
     assert cli("make-scenario", "last", "too-late").code == 1
     assert [path.name for path in catalog.saved_folder().iterdir()] == ["full-disk"]
     assert cli("replay", "full-disk", "--format", "json").json["causes"][0]["component"] == "billing"
+
+
+def test_the_headline_gives_way_to_a_confirmed_cause(cli, report):
+    cli("confirm", "last", "storage")
+    assert cli("export", "last", "--format", "text").out.startswith("Cause found: storage, confirmed")

@@ -70,7 +70,7 @@ async def test_a_failed_query_is_not_a_recovery(incident):
         assert await sweep() == {}
 
 
-def test_the_command_prints_the_report_and_then_each_change(incident):
+def test_the_command_prints_the_report_and_then_each_change_or_failure(incident):
     command = [Path(sys.executable).with_name("sre-tui"), "investigate", "--watch", "1s", "--format", "json"]
     with subprocess.Popen(
         [*command, "--from", incident.folder], stdout=subprocess.PIPE, text=True
@@ -79,6 +79,9 @@ def test_the_command_prints_the_report_and_then_each_change(incident):
             report = json.loads("".join(iter(process.stdout.readline, "}\n")) + "}")
             incident.run_for(4)
             news = json.loads(process.stdout.readline())
+            (incident.folder / "logs/billing.log").unlink()
+            failure = json.loads(process.stdout.readline())
         finally:
             process.send_signal(SIGINT)
     assert (report["status"], news["topic"], process.returncode) == ("cause_found", "recovered", 0)
+    assert (failure["topic"], "billing.log" in failure["text"]) == ("partial", True)

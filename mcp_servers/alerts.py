@@ -4,10 +4,11 @@ import json
 import math
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
-from mcp_servers.aws.alarm import lower_keys, read_alarm
+from mcp_servers.aws.alarm import lower_keys, read_alarm, region_of
 from mcp_servers.evidence import Alert, SourceError
 from mcp_servers.times import parse_time
 
@@ -64,7 +65,9 @@ def _from_json(document: Any, zone: tzinfo) -> Alert:
         return _from_titled(str(title), fields, zone)
     for key in _ENVELOPES:
         if isinstance(fields.get(key), dict | list):
-            return _from_json(fields[key], zone)
+            alert = _from_json(fields[key], zone)
+            arns = fields.get("resources") or fields.get("alarmarn")  # an event has them outside the alarm
+            return replace(alert, region=alert.region or region_of(str(arns)))
     if message := fields.get("message") or fields.get("body"):
         return (
             _from_json(json.loads(message), zone) if _JSON_START.match(message) else _from_page(message, zone)
@@ -121,6 +124,7 @@ def _from_page(text: str, zone: tzinfo) -> Alert:
         title=alarm[1] if alarm else text.splitlines()[0].strip(),
         started_at=_first_readable(written, zone),
         component=_component(fields),
+        region=region_of(text),
     )
 
 

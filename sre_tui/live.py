@@ -1,15 +1,13 @@
 """Connects the live sources that were named, and settles the alert and the window that they share."""
 
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from agents.request import Request
 from mcp_servers.evidence import Alert, InputError, SourceError
-from mcp_servers.sources import Source
+from mcp_servers.live.periods import choose_window
+from mcp_servers.sources import Source, Sources
 from sre_tui.settings import Settings
-
-_WINDOW = timedelta(minutes=30)
-_LEAD = timedelta(minutes=15)  # enough calm before an alert to see what changed
 
 
 def add_live_sources(request: Request, sources: list[Source], settings: Settings, now: datetime) -> Request:
@@ -29,11 +27,15 @@ def add_live_sources(request: Request, sources: list[Source], settings: Settings
         request = _named(request, cluster.place, f"kubectl, {cluster.place}")
     if not settings.live:
         return request
-    until = request.until or now
-    alerted = request.alert and request.alert.started_at
-    return replace(
-        request, since=request.since or min(until - _WINDOW, (alerted or until) - _LEAD), until=until
-    )
+    alerted = request.alert.started_at if request.alert else None
+    window = choose_window(alerted, request.since, request.until or now, now)
+    return replace(request, since=window.start, until=window.end)
+
+
+def with_choices(request: Request, sources: Sources) -> Request:
+    """Adds what the sources went on to choose. They list while the engine loads, so ask as late as can be."""
+    choices = [line for source in sources.sources for line in getattr(source, "choices", tuple)()]
+    return replace(request, sources=(*request.sources, *choices))
 
 
 def firing(settings: Settings) -> list[tuple[str, Alert]]:
@@ -68,7 +70,7 @@ def _add_prometheus(request: Request, sources: list[Source], settings: Settings)
     if request.alert is None and request.follows_clock:
         wanted = "" if "aws" in settings.live else settings.aws.alarm or ""
         try:
-            alerts = [alert for alert in prometheus.alerts() if alert.title.startswith(wanted)]
+            alerts = [alert for alert in prometheus.alerts() if _is_named(alert, wanted)]
         except SourceError as error:
             # Prometheus's own failure is reported once, by the queries for metrics.
             if settings.prometheus.alertmanager or wanted:
@@ -79,6 +81,11 @@ def _add_prometheus(request: Request, sources: list[Source], settings: Settings)
             request = replace(request, alert=alerts[0] if alerts else None)
     prometheus.onset = request.alert.started_at if request.alert else None
     return _named(request, prometheus.place, prometheus.place)
+
+
+def _is_named(alert: Alert, name: str) -> bool:
+    """A title is the alert's name, and then any summary."""
+    return not name or f"{alert.title}: ".startswith(f"{name}: ")
 
 
 def _named(request: Request, place: str, *sources: str) -> Request:

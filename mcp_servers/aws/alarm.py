@@ -11,6 +11,7 @@ from mcp_servers.evidence import Alert
 from mcp_servers.times import parse_time
 
 _RULE_TERM = re.compile(r'\b(?:ALARM|OK|INSUFFICIENT_DATA)\s*\(\s*(?:"((?:[^"\\]|\\.)+)"|([^()"]+))\s*\)')
+_ARN_REGION = re.compile(r"arn:[a-z-]{3,20}:cloudwatch:([a-z]{2,4}(?:-[a-z]{1,12}){1,2}-\d):\d*:alarm:")
 _TIMES = ("statetransitionedtimestamp", "statechangetime", "stateupdatedtimestamp")
 
 
@@ -58,6 +59,7 @@ class Alarm:
             metric=watched.label if watched else None,
             threshold=self.threshold if comparable else None,
             fires_below=self.comparison.startswith("Less"),
+            region=region_of(self.arn),
         )
 
 
@@ -97,6 +99,12 @@ def read_alarm(record: dict[str, Any], zone: tzinfo = UTC) -> Alarm:
 
 def alarm_name(name_or_arn: str) -> str:
     return name_or_arn.partition(":alarm:")[2] if name_or_arn.startswith("arn:") else name_or_arn
+
+
+def region_of(text: str) -> str | None:
+    """The region in an alarm's ARN. It becomes part of a host's name, so nothing else may pass for one."""
+    found = _ARN_REGION.search(text)
+    return found[1] if found else None
 
 
 def _first_breach(reason_data: str | None) -> datetime | None:

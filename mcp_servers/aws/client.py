@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import threading
 import time
 from collections import defaultdict, deque
@@ -18,21 +19,26 @@ from botocore.exceptions import BotoCoreError, ClientError, ProfileNotFound
 from botocore.parsers import ResponseParserError
 from botocore.utils import IMDSRegionProvider
 
-from mcp_servers.aws.failures import SignInError, explain, is_throttled, is_transient
+from mcp_servers.aws.failures import AwsError, SignInError, WebPageError, explain, is_throttled, is_transient
 from mcp_servers.aws.policy import READS, action
 from mcp_servers.evidence import InputError
 from mcp_servers.work import checkpoint
 
 Json = dict[str, Any]
 
+_WEB_PAGE = re.compile(rb"(?i)\s*<(?:!doctype )?html")
 # Retries are made here, where a cancel can cut the wait short.
 _CONFIG = Config(
     connect_timeout=3,
-    read_timeout=20,
+    read_timeout=8,
     retries={"total_max_attempts": 1},
     max_pool_connections=32,
     parameter_validation=False,
 )
+_SLOW_READS = {"cloudwatch": "GetMetricData", "cloudwatch-logs": "FilterLogEvents"}
+_SLOW_READ_SECONDS = 20
+_SILENCE_SECONDS = 15
+"""How long a service that left a quick call unanswered is not asked again."""
 _THROTTLE_WAITS = (0.25, 0.5, 1.0, 2.0)
 _TRANSIENT_WAIT = 0.05
 # Calls a second, at the default quota of most regions.
@@ -59,6 +65,7 @@ class Aws:
         self._lock = threading.Lock()
         self._clients: dict[tuple[str, str], Any] = {}
         self._turns: defaultdict[tuple[str, str], deque[float]] = defaultdict(deque)
+        self._silent: dict[tuple[str, str], tuple[float, AwsError]] = {}
         try:
             self._session = self._new_session()
             named = region or os.environ.get("AWS_REGION") or self._session.region_name
@@ -73,6 +80,11 @@ class Aws:
         if operation not in self._allowed.get(service, ()):
             raise ValueError(f"{service}:{operation} is not in the policy")
         region = region or self.region
+        until, silence = self._silent.get((service, region), (0, None))
+        if (
+            silence and time.monotonic() < until and operation != "StopQuery"
+        ):  # a query left running is billed
+            raise silence
         throttle_waits, transient_waits = list(_THROTTLE_WAITS), [_TRANSIENT_WAIT]
         while True:
             checkpoint(self._wait_for_turn(operation, region))
@@ -90,6 +102,8 @@ class Aws:
                 failure = explain(error, action(service, operation), region, profile)
                 if isinstance(failure, SignInError):
                     self._forget_credentials()
+                elif failure.problem.reason == "timeout" and operation not in _SLOW_READS.values():
+                    self._silent[service, region] = time.monotonic() + _SILENCE_SECONDS, failure
                 raise failure from error
 
     def pages(
@@ -114,7 +128,9 @@ class Aws:
 
     def _new_session(self) -> Any:
         session = boto3.Session(profile_name=self.profile)
-        for service in ("cloudwatch", "cloudwatch-logs"):
+        session.events.register("before-parse", _refuse_web_page)
+        for service, operation in _SLOW_READS.items():
+            session.events.register(f"before-call.{service}.{operation}", _wait_longer)
             session.events.register(f"before-parse.{service}", _take_json_as_sent)
         return session
 
@@ -135,6 +151,17 @@ class Aws:
             full = len(turns) >= _RATES.get(operation, _USUAL_RATE)
             turns.append(max(now, turns.popleft() + _RATE_WINDOW) if full else now)
             return turns[-1] - now
+
+
+def _wait_longer(context: Json, **_: Any) -> None:
+    context["read_timeout"] = _SLOW_READ_SECONDS
+
+
+def _refuse_web_page(response_dict: Json, **_: Any) -> None:
+    """botocore reads a proxy's login page as an answer with nothing in it."""
+    body = response_dict["body"]
+    if response_dict["status_code"] == 200 and isinstance(body, bytes) and _WEB_PAGE.match(body):
+        raise WebPageError
 
 
 def _take_json_as_sent(response_dict: Json, customized_response_dict: Json, **_: Any) -> None:

@@ -8,19 +8,19 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
-from mcp_servers.aws.alarm import alarm_name
+from mcp_servers.aws.alarm import alarm_name, region_of
 from mcp_servers.aws.client import Aws
 from mcp_servers.aws.onset import firing
-from mcp_servers.aws.settings import GB, AwsSettings, priced
+from mcp_servers.aws.settings import AwsSettings
 from mcp_servers.aws.source import AwsSource
-from mcp_servers.aws.subject import Subject, find_subject
+from mcp_servers.aws.subject import Subject, alarm_behind, find_subject
 from mcp_servers.evidence import Alert, InputError, SourceError, Window
-from mcp_servers.live.gaps import listed
+from mcp_servers.live.gaps import Gaps, listed
 from mcp_servers.live.periods import choose_window
 from mcp_servers.times import from_epoch, iso
 from mcp_servers.work import start
 
-PATIENCE = 8
+PATIENCE = 10
 """Seconds to wait for the alarms. After that the sweep starts, and its fetches ask again."""
 
 
@@ -32,7 +32,7 @@ class Discovery:
     place: str
     """The account and the region."""
     chosen: tuple[str, ...]
-    """What will be read and why, a line each."""
+    """The alarms that it starts from. The source says what it goes on to choose."""
 
 
 def discover(
@@ -44,7 +44,7 @@ def discover(
     until: datetime | None = None,
 ) -> Discovery:
     """Raises only InputError, for a wrong profile, alarm or time. A failure of AWS shows in the fetches."""
-    aws = connect(settings)
+    aws = _connect(settings, alert)
     now = from_epoch(math.ceil(time.time()))  # tools are given whole seconds
     if since and since >= now:
         raise InputError(f"--since {iso(since)} is in the future.")
@@ -68,25 +68,27 @@ def discover(
 
 def firing_alarms(settings: AwsSettings) -> list[tuple[str, Alert]]:
     """Each firing alarm's name and alert, newest first. Raises SourceError."""
-    return [(alarm.name, alarm.alert()) for alarm in firing(connect(settings))]
+    return [(alarm.name, alarm.alert()) for alarm in firing(_connect(settings))]
 
 
-def connect(settings: AwsSettings) -> Aws:
-    """An alarm's ARN says which region it is in."""
-    arn = (settings.alarm or "").split(":")
-    return Aws(settings.profile, settings.region or (arn[3] if arn[0] == "arn" and arn[6:] else None))
+def _connect(settings: AwsSettings, alert: Alert | None = None) -> Aws:
+    """In the region of the alarm that an ARN or an alert names, or else in the usual one."""
+    usual = Aws(settings.profile, region_of(settings.alarm or "") or settings.region)
+    if settings.alarm or not alert or alert.region in (None, usual.region):
+        return usual
+    sender = Aws(settings.profile, alert.region)
+    alarms = Gaps().attempt(partial(alarm_behind, sender, alert))
+    return sender if alarms or not usual.region else usual
 
 
 def _chosen(subject: Subject) -> Iterator[str]:
-    settings = subject.settings
     if subject.alarms:
-        onset = f"breaching from {iso(subject.onset)}" if subject.onset else "no recent breach"
+        onset = "no recent breach"
+        if subject.onset:
+            onset = f"{'breaching from' if subject.measured_onset else 'fired at'} {iso(subject.onset)}"
         first, *others = subject.alarms
         also = f" Also {listed([alarm.name for alarm in others])}." if others else ""
         yield f"Alarm {first.name} ({first.state}): {onset}.{also}"
     elif not subject.alert:
-        yield f"No alarm is firing{' for it' if subject.components or settings.log_groups else ''}."
-    related = f"those related to {listed(subject.components)}" if subject.components else "found by name"
-    yield f"Metrics: {listed(settings.metric_namespaces) or related}."
-    yield f"Log groups: {listed(settings.log_groups) or related}."
-    yield f"Logs Insights may scan {priced(settings.scan_budget_gb * GB)}."
+        named = subject.components or subject.settings.log_groups
+        yield f"No alarm is firing for {listed(named)}." if named else "No alarm is firing."

@@ -30,6 +30,10 @@ class SignInError(AwsError):
     """No call can work until the user signs in."""
 
 
+class WebPageError(exceptions.HTTPClientError):  # type: ignore[misc]
+    fmt = "a web page answered in place of AWS"
+
+
 def is_throttled(error: Exception) -> bool:
     return any(mark in _code(error) for mark in _THROTTLED)
 

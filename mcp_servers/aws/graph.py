@@ -1,6 +1,6 @@
 """The call graph, from X-Ray."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import timedelta
 
 from mcp_servers.aws.client import Aws, Json
@@ -26,7 +26,7 @@ def service_calls(aws: Aws, window: Window) -> list[Call]:
     return sorted((caller, callee) for caller, callee in calls if caller != callee)
 
 
-def neighbours(components: Iterable[str], calls: list[Call]) -> set[str]:
+def neighbours(components: Iterable[str], calls: Collection[Call]) -> set[str]:
     """All that the components depend on, however indirectly, and their direct callers."""
     own = set(components)
     reached = set(own)

@@ -15,6 +15,7 @@ _SMALL_REGION = 50
 """With no more log groups than this, and none that stands out, all are read."""
 _MAX_PAGES = 4
 _MAX_SEARCHES = 8
+_LAMBDA = "/aws/lambda/"
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,8 @@ def list_groups(aws: Aws, **filters: str) -> GroupListing:
     return GroupListing(names, whole=not next_token(pages[-1]))
 
 
-def named_groups(aws: Aws, subject: Subject, gaps: Gaps) -> dict[str, str]:
-    """The groups that flags, settings or tags name, each with its component."""
+def named_groups(aws: Aws, named: Iterable[str], gaps: Gaps) -> GroupListing:
+    """The groups that flags, settings or tags name, whole or by a prefix."""
 
     def expand(name: str) -> tuple[str, ...]:
         if not name.endswith(("/", "*")):
@@ -43,8 +44,13 @@ def named_groups(aws: Aws, subject: Subject, gaps: Gaps) -> dict[str, str]:
             )
         return found
 
-    names = [name for found in gaps.each(expand, subject.settings.log_groups) for name in found]
-    return _bounded({name: group_component(name, subject.components) for name in names}, gaps)
+    return GroupListing(tuple(chain(*gaps.each(expand, named))), whole=True)
+
+
+def function_groups(subject: Subject) -> GroupListing | None:
+    """Where the subject's Lambda functions log by default, for a role that may not list groups."""
+    functions = [m.component for m in subject.watched if m.namespace == "AWS/Lambda" and m.owner]
+    return GroupListing(tuple(_LAMBDA + name for name in functions), whole=True) if functions else None
 
 
 def related_groups(
@@ -78,10 +84,10 @@ def related_groups(
         if names and not kin:
             detail = f"{aws.region} has too many log groups to read them all."
         gaps.add("no_data", detail, "Name one with --log-group, or check --region.")
-    return _bounded(configured | {name: owners[name] for name in chosen if name not in configured}, gaps)
+    return configured | {name: owners[name] for name in chosen if name not in configured}
 
 
-def _bounded(groups: dict[str, str], gaps: Gaps) -> dict[str, str]:
+def bounded(groups: dict[str, str], gaps: Gaps) -> dict[str, str]:
     if len(groups) > MAX_GROUPS:
         detail = f"Only the first {MAX_GROUPS} log groups were read, not {listed(list(groups)[MAX_GROUPS:])}."
         gaps.add("truncated", detail, "Name the ones that matter with --log-group.")
@@ -93,7 +99,7 @@ def _configured(aws: Aws, metric: Metric, region: GroupListing) -> Iterator[tupl
     named = dict(metric.dimensions)
     groups: Iterable[str] = ()
     if metric.namespace == "AWS/Lambda" and "FunctionName" in named:
-        groups = _function_groups(aws, named["FunctionName"], region)
+        groups = _logged_to(aws, named["FunctionName"], region)
     elif {"ClusterName", "ServiceName"} <= named.keys():
         groups = _container_groups(aws, named["ClusterName"], named["ServiceName"])
     elif metric.namespace == "AWS/ApiGateway":
@@ -103,11 +109,11 @@ def _configured(aws: Aws, metric: Metric, region: GroupListing) -> Iterator[tupl
     return ((group, metric.component) for group in groups)
 
 
-def _function_groups(aws: Aws, function: str, region: GroupListing) -> list[str]:
-    if f"/aws/lambda/{function}" in region.names:
+def _logged_to(aws: Aws, function: str, region: GroupListing) -> list[str]:
+    if _LAMBDA + function in region.names:
         return []
     setup = aws.call("lambda", "GetFunctionConfiguration", FunctionName=function)
-    return [setup.get("LoggingConfig", {}).get("LogGroup") or f"/aws/lambda/{function}"]
+    return [setup.get("LoggingConfig", {}).get("LogGroup") or _LAMBDA + function]
 
 
 def _container_groups(aws: Aws, cluster: str, service: str) -> Iterator[str]:

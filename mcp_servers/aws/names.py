@@ -20,6 +20,8 @@ _WORD = re.compile(r"[A-Z]{2,}(?![a-z])\d*|[A-Za-z][a-z]+\d*")
 _NAMED_BY_AWS = re.compile(
     r"/aws/(?:lambda/(?:[a-z]+-[a-z]+-\d\.)?|rds/(?:instance|cluster|proxy)/|eks/|apigateway/)([^/]+)"
 )
+_AFFIX = "app|application|service|svc|logs?|prod|production|staging|dev|tg|targets?"
+_AFFIXES = re.compile(rf"(?i)^(?:(?:{_AFFIX})[-_.]){{1,2}}|(?:[-_.](?:{_AFFIX})){{1,2}}$")
 _SHARED_FOLDERS = re.compile(r"/?(aws(/[^/]+)?|ecs(/containerinsights)?|var(/log)?)?")
 
 
@@ -35,8 +37,17 @@ def group_component(group: str, known: Iterable[str] = ()) -> str:
         return named[1]
     parts = [part for part in reversed(group.split("/")) if part] or [group]
     names = set(known)
-    candidates = (*(part for part in parts if part in names), *(part for part in parts if _is_a_name(part)))
+    candidates = (
+        *(part for part in parts if part in names),
+        *(bare for part in parts if (bare := bare_name(part)) in names),
+        *(part for part in parts if _is_a_name(part)),
+    )
     return next(iter(candidates), parts[0])
+
+
+def bare_name(name: str) -> str:
+    """Without what is added to a service's name for its log group or target group: web, in prod-web-logs."""
+    return _AFFIXES.sub("", name)
 
 
 def own_folder(group: str) -> str | None:

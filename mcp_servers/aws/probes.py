@@ -1,30 +1,26 @@
 """The cheapest call that shows whether each AWS source can be read. Each says what it saw, or raises."""
 
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
-from typing import TypeVar
 
 from mcp_servers.aws.client import Aws
 from mcp_servers.aws.graph import service_calls
 from mcp_servers.aws.insights import Insights, lines_query
 from mcp_servers.aws.log_lines import milliseconds
-from mcp_servers.aws.metric import Metric
 from mcp_servers.aws.onset import firing
 from mcp_servers.aws.points import read_points
-from mcp_servers.evidence import SourceError, Window
+from mcp_servers.aws.survey import Survey
+from mcp_servers.evidence import Problem, SourceError, Window
 from mcp_servers.live.gaps import Gaps, listed
-
-T = TypeVar("T", bound=Sized)
 
 
 @dataclass(frozen=True)
 class Probes:
     aws: Aws
     window: Window
-    find_metrics: Callable[[Gaps], list[Metric]]
-    find_groups: Callable[[Gaps], dict[str, str]]
+    survey: Callable[[], Survey]
 
     def by_name(self) -> dict[str, Callable[[], str]]:
         return {
@@ -45,22 +41,28 @@ class Probes:
         return f"{self.aws.call('sts', 'GetCallerIdentity')['Arn']} in {self.aws.region or 'no region'}"
 
     def _metrics(self) -> str:
-        metrics = _found(self.find_metrics)
-        if not metrics:
+        survey = self.survey()
+        _raise_first(survey.metric_problems)
+        if not survey.metrics:
             raise SourceError("no_data", f"Found no metrics in {self.aws.region}.", "Check --region.")
-        plain = min(metrics, key=lambda metric: metric.is_percentile)
+        plain = min(survey.metrics, key=lambda metric: metric.is_percentile)
         read_points(self.aws, [plain.query("probe", 300)], self.window)
-        return f"{len(metrics):,} series of {listed(list(dict.fromkeys(m.component for m in metrics)))}"
+        return survey.describe_metrics()
+
+    def _groups(self) -> list[str]:
+        survey = self.survey()
+        _raise_first(survey.group_problems)
+        return list(survey.groups)
 
     def _logs(self) -> str:
-        groups = list(_found(self.find_groups))
+        groups, gaps = self._groups(), Gaps()
         read = partial(self.aws.call, "logs", "FilterLogEvents", limit=1, **milliseconds(self._last_second))
-        _found(lambda gaps: gaps.each(lambda group: read(logGroupName=group), groups[:10]))
+        gaps.each(lambda group: read(logGroupName=group), groups[:10])
+        _raise_first(gaps.problems)
         return listed(groups)
 
     def _insights(self) -> str:
-        groups = list(_found(self.find_groups))
-        Insights(self.aws, budget_gb=1).run(groups[:1], lines_query(), self._last_second)
+        Insights(self.aws, budget_gb=1).run(self._groups()[:1], lines_query(), self._last_second)
         return "a query over one second ran"
 
     def _trail(self) -> str:
@@ -68,10 +70,7 @@ class Probes:
         return "events can be looked up"
 
 
-def _found(find: Callable[[Gaps], T]) -> T:
-    gaps = Gaps()
-    found = find(gaps)
-    for problem in gaps.problems:
+def _raise_first(problems: Iterable[Problem]) -> None:
+    for problem in problems:
         if problem.reason != "not_configured":
             raise SourceError(problem.reason, problem.detail, problem.fix)
-    return found

@@ -1,13 +1,14 @@
 """Finds the metrics that bear on a subject."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from mcp_servers.aws import catalog
 from mcp_servers.aws.client import Aws, Json, next_token
+from mcp_servers.aws.graph import Call
 from mcp_servers.aws.metric import Metric, resource_name
-from mcp_servers.aws.names import group_component, words
+from mcp_servers.aws.names import bare_name, group_component, words
 from mcp_servers.aws.subject import Subject
 from mcp_servers.evidence import Problem
 from mcp_servers.live.gaps import Gaps
@@ -88,13 +89,15 @@ def related_metrics(subject: Subject, listed: Iterable[Metric], linked: set[str]
     return list(distinct.values())
 
 
-def balancer_calls(metrics: Iterable[Metric]) -> set[tuple[str, str]]:
-    """A load balancer calls its target groups."""
+def balancer_calls(metrics: Sequence[Metric]) -> set[Call]:
+    """A load balancer calls its target groups, and each of those the service that it is named for."""
     named = (dict(metric.dimensions) for metric in metrics)
     pairs = (
         (d["LoadBalancer"], d["TargetGroup"]) for d in named if {"LoadBalancer", "TargetGroup"} <= d.keys()
     )
     calls = {(resource_name(balancer), resource_name(group)) for balancer, group in pairs}
+    services = {metric.component for metric in metrics}
+    calls |= {(group, bare_name(group)) for _, group in calls if bare_name(group) in services}
     return {(caller, callee) for caller, callee in calls if caller != callee}
 
 

@@ -2,23 +2,21 @@
 
 import csv
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from mcp_servers.aws.changes import fetch_changes
 from mcp_servers.aws.client import Aws
-from mcp_servers.aws.graph import Call, neighbours, service_calls
 from mcp_servers.aws.insights import Insights
-from mcp_servers.aws.log_groups import GroupListing, list_groups, named_groups, related_groups
 from mcp_servers.aws.logs import Logs, fetch_logs, search_logs
-from mcp_servers.aws.metric import Metric
 from mcp_servers.aws.metrics import MetricTables
 from mcp_servers.aws.probes import Probes
-from mcp_servers.aws.related import Listing, balancer_calls, list_metrics, related_metrics
 from mcp_servers.aws.runbooks import Runbooks
+from mcp_servers.aws.settings import GB, priced
 from mcp_servers.aws.subject import Subject
+from mcp_servers.aws.survey import NAMES_SHOWN, Survey, Surveyor
 from mcp_servers.evidence import InputError, Reason, SourceError, Window
 from mcp_servers.live.gaps import Gaps, is_settled, listed
 from mcp_servers.live.kept import Kept
@@ -27,8 +25,7 @@ from mcp_servers.sources import Artifact, Fetched, Kind, Scope
 from mcp_servers.times import iso
 from mcp_servers.work import start
 
-_RECENT = timedelta(hours=2)
-"""ListMetrics can leave out what has been silent for three hours."""
+_SECONDS_FOR_CHOICES = 4
 
 
 class AwsSource:
@@ -41,9 +38,8 @@ class AwsSource:
         self._queries = Insights(aws, subject.settings.scan_budget_gb)
         self._runbooks = Runbooks(aws, subject.settings)
         self._subjects: Kept[Subject] = Kept()
-        self._graphs: Kept[list[Call]] = Kept()
-        self._regions: Kept[GroupListing] = Kept()
-        self._listings: Kept[Listing] = Kept(lambda listing: is_settled(listing.problems))
+        self._surveyor = Surveyor(aws)
+        self._first_survey: Future[Survey] | None = None
         self._logs: Kept[Logs] = Kept(lambda logs: is_settled(logs.fetched.problems), size=2)
         self._fetched: Kept[Fetched] = Kept(lambda fetched: is_settled(fetched.problems))
 
@@ -64,16 +60,24 @@ class AwsSource:
         return replace(fetched, bytes_scanned=self._queries.unreported_bytes())
 
     def warm_up(self) -> None:
-        """Start the listings, which cost nothing, while the rest of the program loads."""
-        start(partial(self._related, self._subject, self._window, Gaps()))
-        if not self._subject.settings.log_groups:
-            start(self._region)
+        """Start the listings while the rest of the program loads."""
+        self._first_survey = start(partial(self._surveyor.survey, self._subject, self._window))
+
+    def choices(self) -> Iterator[str]:
+        """What the warm-up chose to read, a line each. A slow one is not waited for."""
+        if not (self._first_survey and wait([self._first_survey], timeout=_SECONDS_FOR_CHOICES).done):
+            return
+        survey = self._first_survey.result()
+        if survey.metrics:
+            yield f"Metrics: {survey.describe_metrics()}."
+        if survey.groups:
+            yield f"Log groups: {listed(list(survey.groups), NAMES_SHOWN)}."
+            yield f"Logs Insights may scan {priced(self._subject.settings.scan_budget_gb * GB)}."
 
     def probes(self) -> dict[str, Callable[[], str]]:
         """For `doctor`: each thing that an investigation reads, and a cheap try of it."""
-        metrics = partial(self._related, self._subject, self._window)
-        groups = partial(self._groups, self._subject, self._window)
-        return Probes(self._aws, self._window, metrics, groups).by_name() | self._runbooks.probes()
+        survey = partial(self._surveyor.survey, self._subject, self._window)
+        return Probes(self._aws, self._window, survey).by_name() | self._runbooks.probes()
 
     def _current_subject(self, gaps: Gaps) -> Subject:
         if self._find_again:
@@ -87,26 +91,12 @@ class AwsSource:
                 gaps.extend([error.problem])
         return self._subject
 
-    def _region(self) -> GroupListing:
-        return self._regions.get(None, partial(list_groups, self._aws))
-
-    def _graph(self, window: Window) -> list[Call]:
-        minutes = window.start.timestamp() // 60, window.end.timestamp() // 60  # the graph changes slowly
-        return self._graphs.get(minutes, partial(service_calls, self._aws, window))
-
-    def _related(self, subject: Subject, window: Window, gaps: Gaps) -> list[Metric]:
-        graph = start(partial(self._graph, window))
-        recent = datetime.now(UTC) - window.start < _RECENT
-        listing = self._listings.get((subject, recent), partial(list_metrics, self._aws, subject, recent))
-        gaps.extend(listing.problems)
-        traced = Gaps().attempt(graph.result) or []  # the topology fetch reports a failure
-        calls = [*subject.calls, *traced]
-        return related_metrics(subject, listing.metrics, neighbours(subject.components, calls))
-
     def _metrics(self, window: Window) -> Fetched:
         gaps = Gaps()
         subject = self._current_subject(gaps)
-        metrics = self._related(subject, window, gaps)
+        survey = self._surveyor.survey(subject, window)
+        metrics = survey.metrics
+        gaps.extend(survey.metric_problems)
         if not metrics and gaps.problems:
             return gaps.fetched(())
         gaps.extend(subject.problems)
@@ -118,35 +108,21 @@ class AwsSource:
             return gaps.fetched(())
         return gaps.fetched(MetricTables(self._aws, subject, metrics, window, gaps).fetch())
 
-    def _groups(self, subject: Subject, window: Window, gaps: Gaps) -> dict[str, str]:
-        groups: dict[str, str] = {}
-        if subject.settings.log_groups:
-            groups = named_groups(self._aws, subject, gaps)
-        elif region := gaps.attempt(self._region):
-            metrics = self._related(subject, window, Gaps())  # the metrics fetch reports a failure
-            linked = neighbours(subject.components, Gaps().attempt(partial(self._graph, window)) or [])
-            components = [*subject.components, *sorted(linked), *(m.component for m in metrics if m.owner)]
-            groups = related_groups(self._aws, subject, region, list(dict.fromkeys(components)), gaps)
-        groups.pop(subject.settings.change_log_group or "", None)
-        return groups
-
     def _read_logs(self, window: Window) -> Logs:
         gaps = Gaps()
         subject = self._current_subject(gaps)
-        groups = self._groups(subject, window, gaps)
-        return fetch_logs(self._aws, self._queries, subject, groups, window, gaps)
+        survey = self._surveyor.survey(subject, window)
+        gaps.extend(survey.group_problems)
+        return fetch_logs(self._aws, self._queries, subject, survey.groups, window, gaps)
 
     def _changes(self, window: Window) -> Fetched:
         gaps = Gaps()
         return gaps.fetched(fetch_changes(self._aws, self._current_subject(Gaps()), window, gaps))
 
     def _topology(self, window: Window) -> Fetched:
-        gaps = Gaps()
-        subject = self._current_subject(Gaps())
-        traced = gaps.attempt(partial(self._graph, window)) or []
-        calls = sorted({*traced, *subject.calls, *balancer_calls(self._related(subject, window, Gaps()))})
+        survey = self._surveyor.survey(self._current_subject(Gaps()), window)
         text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows([("caller", "callee"), *calls])
+        csv.writer(text, lineterminator="\n").writerows([("caller", "callee"), *survey.calls])
         times = ("--start-time", iso(window.start), "--end-time", iso(window.end))
         artifact = Artifact(
             kind="topology",
@@ -155,4 +131,4 @@ class AwsSource:
             content=text.getvalue().encode(),
             rerun=lambda _: self._aws.command("xray", "get-service-graph", *times),
         )
-        return gaps.fetched([artifact] if calls else [])
+        return Gaps(survey.call_problems).fetched([artifact] if survey.calls else [])

@@ -62,7 +62,7 @@ def find_subject(
     if settings.alarm:
         alarms = [_named(aws, alarm_name(settings.alarm))]
     else:
-        alarms = (_behind(aws, alert) if alert else []) or _firing_for(aws, subject, end)
+        alarms = (alarm_behind(aws, alert) if alert else []) or _firing_for(aws, subject, end)
     if not alarms:
         return subject
     tags = start(lambda: _tags(aws, alarms[0]))
@@ -98,7 +98,7 @@ def _named(aws: Aws, name: str) -> Alarm:
     raise InputError(f"{missing}. {'Did you mean' if near else 'There are'}: {listed(near or names)}.")
 
 
-def _behind(aws: Aws, alert: Alert) -> list[Alarm]:
+def alarm_behind(aws: Aws, alert: Alert) -> list[Alarm]:
     """The alarm that sent a page. Its name opens the title, or is quoted in it."""
     title = alert.title[:1000]
     names = [title, *(title[: colon.start()] for colon in re.finditer(": ", title)), *title.split('"')[1::2]]

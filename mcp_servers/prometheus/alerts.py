@@ -18,9 +18,9 @@ def firing_alerts(api: Api, alertmanager: bool) -> list[Alert]:
     ranked = []
     try:
         entries = (
-            api.get("/api/v2/alerts", _UNSILENCED)
+            api.get("/api/v2/alerts", _UNSILENCED, quick=True)
             if alertmanager
-            else api.get("/api/v1/alerts")["data"]["alerts"]
+            else api.get("/api/v1/alerts", quick=True)["data"]["alerts"]
         )
         for entry in entries:
             labels = entry["labels"]

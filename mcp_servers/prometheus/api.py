@@ -1,6 +1,7 @@
 """GET requests to the HTTP APIs of Prometheus and Alertmanager, with failures as gaps."""
 
 import json
+import math
 import os
 import shlex
 import time
@@ -16,6 +17,7 @@ from mcp_servers.prometheus.settings import PrometheusSettings
 from mcp_servers.work import checkpoint
 
 MAX_ANSWER_BYTES = 64 * 2**20
+_QUICK_SECONDS = 5
 _AT_ONCE = 8
 """Prometheus runs 20 queries at once by default, and its rules need some of them."""
 _STATUSES: dict[int, tuple[Reason, str]] = {
@@ -45,9 +47,6 @@ class Api:
         self._settings = settings
         self._client = httpx.Client(
             auth=(url.username, url.password) if url.userinfo else None,
-            timeout=httpx.Timeout(
-                settings.timeout_seconds, connect=min(5, settings.timeout_seconds), pool=None
-            ),
             limits=httpx.Limits(max_connections=_AT_ONCE, max_keepalive_connections=0),
         )
 
@@ -57,9 +56,11 @@ class Api:
         ]
         return shlex.join(["curl", "-sSG", self.url + path, *fields])
 
-    def get(self, path: str, parameters: Mapping[str, str] | None = None) -> Any:
+    def get(self, path: str, parameters: Mapping[str, str] | None = None, *, quick: bool = False) -> Any:
+        """A `quick` request runs no query, and so is given less time."""
+        seconds = min(self._settings.timeout_seconds, _QUICK_SECONDS if quick else math.inf)
         try:
-            status, body = self._request(path, parameters)
+            status, body = self._request(path, parameters, seconds)
         except httpx.ReadTimeout:
             fix = "Check that it is reachable, or shorten the window."
             raise SourceError("timeout", f"{self.title} gave no answer in time.", fix) from None
@@ -81,12 +82,13 @@ class Api:
         detail = f"{self.title} did not answer as its API does."
         return SourceError("unreadable", detail, "Check the URL, and that no login page stands before it.")
 
-    def _request(self, path: str, parameters: Mapping[str, str] | None) -> tuple[int, bytes]:
+    def _request(self, path: str, parameters: Mapping[str, str] | None, seconds: float) -> tuple[int, bytes]:
         checkpoint()
+        timeout = httpx.Timeout(seconds, connect=min(_QUICK_SECONDS, seconds), pool=None)
         with self._client.stream(
-            "GET", self.url + path, params=parameters, headers=self._headers()
+            "GET", self.url + path, params=parameters, headers=self._headers(), timeout=timeout
         ) as response:
-            body, deadline = bytearray(), time.monotonic() + self._settings.timeout_seconds
+            body, deadline = bytearray(), time.monotonic() + seconds
             for chunk in response.iter_bytes():
                 checkpoint()
                 body += chunk

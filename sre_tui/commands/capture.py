@@ -22,10 +22,12 @@ def capture(
     from mcp_servers.masking import mask
     from sre_tui.capture import require_empty, save_evidence
     from sre_tui.launch import open_evidence
+    from sre_tui.live import with_choices
     from sre_tui.plan import Plan
 
     require_empty(folder)
     request, opened = open_evidence(Plan(sources=sources, incident=incident))
+    request = with_choices(request, opened)
     print(mask("\n".join(filter(None, (request.place, *request.sources)))), file=sys.stderr)
     saved = save_evidence(opened, request, folder)
     for kind, problem in saved.gaps:

@@ -5,12 +5,17 @@ import pytest
 
 from mcp_servers.alerts import parse_alert
 from mcp_servers.aws.discovery import discover, firing_alarms
+from mcp_servers.aws.metric import Metric
+from mcp_servers.aws.names import group_component
+from mcp_servers.aws.related import balancer_calls
 from mcp_servers.aws.settings import AwsSettings
 from mcp_servers.evidence import InputError
 from mcp_servers.sources import Scope
-from mcp_servers.times import from_epoch
+from mcp_servers.times import from_epoch, iso
 from tests.aws.fake import described
 from tests.aws.shop import FUNCTION, GROUP, add_alarm, add_function, calm, current, fetch, found, report, rows
+
+ELSEWHERE = "arn:aws:cloudwatch:ap-south-1:1:alarm:checkout-errors"
 
 
 def minutes_ago(aws, moment):
@@ -52,7 +57,62 @@ def test_it_says_what_it_chose(aws):
     )
     assert (alert.threshold, alert.breaching) == (5, True)
     assert discovery.place == "111122223333 eu-west-1"
-    assert "checkout-errors" in discovery.chosen[0] and "5 GB, about $0.025" in discovery.chosen[-1]
+    assert discovery.chosen == (f"Alarm checkout-errors (ALARM): breaching from {iso(alert.started_at)}.",)
+    assert list(discovery.source.choices()) == [
+        "Metrics: 6 series of checkout.",
+        f"Log groups: {GROUP}.",
+        "Logs Insights may scan 5 GB, about $0.025.",
+    ]
+
+
+def test_an_alarm_that_its_metric_does_not_bear_out_is_not_said_to_breach(aws):
+    add_function(aws)
+    add_alarm(aws)
+
+    assert "(ALARM): fired at " in found(alarm="checkout-errors").chosen[0]
+
+
+def test_a_dependency_that_the_errors_name_is_read_whatever_it_is_called(aws):
+    def line(ago, serial):
+        throttled = "ERROR table orders-v2 throttled in main" if serial % 2 else "INFO read from sessions"
+        return throttled if ago <= 12 else calm(ago, serial)
+
+    add_function(aws, failing_for=12)
+    aws.groups.clear()
+    aws.add_lines(GROUP, line, 120, 4)
+    add_alarm(aws)
+    for table in ("orders-v2", "sessions", "main"):
+        aws.add_metric(
+            "AWS/DynamoDB", "WriteThrottleEvents", {"TableName": table}, lambda ago: 300 * (ago < 14)
+        )
+
+    read = {column.partition("/")[0] for column in columns(found(alarm="checkout-errors").source)}
+
+    assert read == {"checkout", "orders-v2"}
+    assert report("checkout-errors")["causes"][0]["component"] == "orders-v2"
+
+
+@pytest.mark.parametrize(
+    ("group", "component"),
+    [
+        ("app-web", "web"),
+        ("/acme/prod-web-logs", "web"),
+        ("/acme/web-db", "web-db"),
+        ("app-cart", "app-cart"),
+    ],
+)
+def test_a_log_group_belongs_to_the_service_that_it_is_named_for(group, component):
+    assert group_component(group, ["web"]) == component
+
+
+def test_a_target_group_calls_the_service_that_it_is_named_for():
+    dimensions = {"LoadBalancer": "app/edge/1f", "TargetGroup": "targetgroup/web-tg/2e"}
+    metrics = [
+        Metric.of("AWS/ApplicationELB", "RequestCount", dimensions, "Sum"),
+        Metric.of("AWS/ECS", "CPUUtilization", {"ServiceName": "web"}, "Average"),
+    ]
+
+    assert balancer_calls(metrics) == {("edge", "web-tg"), ("web-tg", "web")}
 
 
 @pytest.mark.parametrize("failing_for", [12, 125, 300])
@@ -302,7 +362,24 @@ def test_a_given_window_is_kept(aws):
 def test_an_alarms_arn_names_the_region(aws):
     add_alarm(aws)
 
-    assert found(alarm="arn:aws:cloudwatch:ap-south-1:1:alarm:checkout-errors").place.endswith("ap-south-1")
+    assert found(alarm=ELSEWHERE, region="eu-west-1").place.endswith("ap-south-1")
+
+
+@pytest.mark.parametrize(
+    ("page", "region"),
+    [
+        ({"AlarmName": "checkout-errors", "AlarmArn": ELSEWHERE}, "ap-south-1"),
+        ({"resources": [ELSEWHERE], "detail": {"alarmName": "checkout-errors"}}, "ap-south-1"),
+        (f'ALARM: "checkout-errors" in Mumbai\n- Alarm Arn: {ELSEWHERE}', "ap-south-1"),
+        ({"AlarmName": "not-there", "AlarmArn": ELSEWHERE}, "eu-west-1"),
+        ({"AlarmName": "checkout-errors", "AlarmArn": ELSEWHERE.replace("-1", "-1.example/")}, "eu-west-1"),
+    ],
+)
+def test_an_alert_is_followed_to_the_region_that_has_its_alarm(aws, page, region):
+    add_alarm(aws)
+    alert = parse_alert((page if isinstance(page, str) else json.dumps(page)).encode(), "page")
+
+    assert discover(AwsSettings(region="eu-west-1"), alert=alert).place.endswith(region)
 
 
 def test_a_mistyped_alarm_or_profile_is_bad_usage(aws):

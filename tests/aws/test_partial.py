@@ -3,15 +3,29 @@
 import hashlib
 import json
 import socket
+import time
+from types import SimpleNamespace
 
 import pytest
 from botocore.config import Config
 from botocore.credentials import SSOProvider
 
 from mcp_servers.aws import client, discovery, insights
+from mcp_servers.evidence import SourceError
 from mcp_servers.sources import Scope
 from tests.aws.fake import Refusal
-from tests.aws.shop import FUNCTION, GROUP, add_alarm, add_function, calm, found, reasons, report
+from tests.aws.shop import (
+    FUNCTION,
+    GROUP,
+    add_alarm,
+    add_function,
+    calm,
+    current,
+    fetch,
+    found,
+    reasons,
+    report,
+)
 
 
 @pytest.fixture(autouse=True)
@@ -138,6 +152,44 @@ def test_an_endpoint_that_never_answers(aws, monkeypatch):
     aws.delay = 1
 
     assert {gap["reason"] for gap in gaps_of(report())} == {"timeout"}
+
+
+def test_a_silent_service_is_not_waited_for_again_until_later(aws, monkeypatch):
+    monkeypatch.setattr(client, "_CONFIG", client._CONFIG.merge(Config(read_timeout=0.1)))
+    connection, aws.delay = client.Aws(None, None), 1
+    for operation in ("DescribeAlarms", "ListMetrics"):
+        with pytest.raises(SourceError, match="DescribeAlarms timed out"):
+            connection.call("cloudwatch", operation)
+    assert not aws.asked("ListMetrics")
+
+    aws.delay, later = 0, time.monotonic() + 60
+    monkeypatch.setattr(client, "time", SimpleNamespace(monotonic=lambda: later))
+
+    assert connection.call("cloudwatch", "ListMetrics")["Metrics"]
+
+
+def test_reading_lines_may_take_longer_than_a_listing(aws, monkeypatch):
+    monkeypatch.setattr(client, "_CONFIG", client._CONFIG.merge(Config(read_timeout=0.01)))
+    aws.delay, span = 0.1, {"startTime": 0, "endTime": aws.now * 1000}
+
+    assert client.Aws(None, None).call("logs", "FilterLogEvents", logGroupName=GROUP, **span)["events"]
+
+
+def test_a_login_page_is_not_an_empty_answer(aws):
+    aws.LookupEvents = lambda request: "<!DOCTYPE html><html>Sign in</html>"
+
+    agent, reason, text = only_gap(report())
+
+    assert (agent, reason) == ("security_auditor", "error") and "a web page answered" in text
+
+
+def test_a_role_that_may_not_list_groups_still_reads_the_functions_own(aws):
+    add_alarm(aws)
+    aws.faults["DescribeLogGroups"] = Refusal("AccessDeniedException")
+
+    fetched = fetch("logs", alarm="checkout-errors")
+
+    assert (reasons(fetched), [artifact.source for artifact in current(fetched)]) == (["denied"], [GROUP])
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from mcp_servers.evidence import InputError, SourceError
-from mcp_servers.prometheus import metrics
+from mcp_servers.prometheus import api, metrics
 from mcp_servers.prometheus.settings import PrometheusSettings
 from mcp_servers.prometheus.source import PrometheusSource
 from mcp_servers.serving import load_tools, run_tool
@@ -176,6 +176,13 @@ def test_partial_data_is_a_gap(proxy):
     proxy.body = json.dumps({"status": "success", "data": {"result": []}, "warnings": ["a store is down"]})
     problems = fetch(source(proxy.url, queries={"load": "load1"}, default_queries=False)).problems
     assert any(problem.reason == "error" and "a store is down" in problem.detail for problem in problems)
+
+
+def test_the_alerts_of_a_silent_server_are_not_waited_for_as_long_as_a_query(proxy, monkeypatch):
+    monkeypatch.setattr(api, "_QUICK_SECONDS", 0.1)
+    proxy.free.clear()
+    with pytest.raises(SourceError, match="no answer in time"):
+        source(proxy.url).alerts()
 
 
 def test_a_silent_server_and_a_dead_one(proxy):

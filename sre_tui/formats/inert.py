@@ -7,7 +7,7 @@ from itertools import groupby
 # Listing what is safe, not what is dangerous, also covers the syntax of renderers that we have not met.
 _WORD = r"[^\W_]+(?:(?:[-'/=,]|(?<=\d)[.:→](?=\d)|(?<=[^\W_])_)[^\W_]+)*"
 _PLAIN = re.compile(
-    rf"""[("'$+-]{{0,2}}{_WORD}[%"'),.;:?!]{{0,4}}|\[(?:E\d+|Partial|Unverified)\][.,;]?|->|[…→×]"""
+    rf"""[("'$×+-]{{0,2}}{_WORD}[%"'),.;:?!]{{0,4}}|\[(?:E\d+|Partial|Unverified)\][.,;]?|->|[…→×]"""
 )
 
 

@@ -14,6 +14,7 @@ from agents.report import AgentInfo, Cause, Diagnosis, Evidence, Gap, Moment, Un
 from agents.state import State
 from mcp_servers.evidence import Finding, Runbook, Step
 from sre_tui.formats import render
+from sre_tui.formats.inert import markdown_prose
 from tests.runtime.harness import COMMAND
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
@@ -89,6 +90,10 @@ def test_slack_never_holds_a_link_or_mention(text):
     message = render(state_with(text), "slack")
     assert not re.search(r"[<>]|://|www\.|@\w", message)
     assert ".example" not in re.sub(r"`[^`\n]*`", "", message)
+
+
+def test_figures_stay_prose_and_a_full_stop_stays_outside_code():
+    assert markdown_prose("Errors 0.2→98.7% (×200): a.example.") == "Errors 0.2→98.7% (×200): `a.example`."
 
 
 def test_markdown_keeps_an_excerpt_exactly():

@@ -25,9 +25,9 @@ _COMMAND = re.compile(r"(?i)(?:^|\b(?:please|should|must|now) )(?:run|execute)\b
 _WRITER = re.compile(r"(?<!\S)(\S+) (?:has )?(?:logged|logs|wrote|written|emitted|emits|printed)\b")
 _EARLIER = re.compile(
     r"(?i)\b(?:from|usual\w*|normal\w*|typical\w*|baseline|before|previous\w*|earlier|prior|was|were|had|until"
-    r"|against|compared|versus|vs|instead|than|used|old|original\w*)\b"
+    r"|against|compared|versus|vs|instead|than|used|old|original\w*|back|returned|restor\w+|revert\w*)\b"
 )
-_HAPPENED = re.compile(r"(?i)\b(?:was|were|(?:has|have|had) been)\b")
+_HAPPENED = re.compile(r"(?i)\b(?:was|were|(?:has|have|had) (?:already |now )?(?:been|\w+ed))\b")
 _ELLIPSIS = re.compile(r"\.\.\.|…")
 
 
@@ -62,13 +62,13 @@ class Checker:
         findings = [self._evidence[cited].finding for cited in claim.citations]
         if _COMMAND.search(claim.body) and not any(finding.runbook for finding in findings):
             return "only a runbook can support a command"
-        if all(finding.runbook for finding in findings) and _HAPPENED.search(claim.body):
-            return "a runbook says what to do, not what happened"
         writers = {finding.component for finding in findings}
         for said in _WRITER.findall(QUOTATION.sub(" ", claim.body)):
             if (writer := self._components.names.get(said.lower())) and not writers & {writer, None}:
                 return f"cites nothing that {writer} logged"
-        lack = next(self._lacks(claim, self._grounds_of(claim)), None)
+        if not (grounds := self._grounds_of(claim)):
+            return "a runbook says what to do, not what happened"
+        lack = next(self._lacks(claim, grounds), None)
         return (
             lack and f"{', '.join(claim.citations)} {'has' if len(claim.citations) == 1 else 'have'} {lack}"
         )
@@ -120,7 +120,9 @@ class Checker:
     def _grounds_of(self, claim: Claim) -> list[Grounds]:
         for cited in set(claim.citations) - self._grounds.keys():
             self._grounds[cited] = of_entry(self._evidence[cited], self._components)
-        grounds = [self._grounds[cited] for cited in claim.citations]
+        happened = _HAPPENED.search(QUOTATION.sub(" ", claim.body)) and "runbook" not in claim.body.lower()
+        usable = [n for n in claim.citations if not (happened and self._evidence[n].finding.runbook)]
+        grounds = [self._grounds[cited] for cited in usable]
         for cause in self._causes:
             if cause.citations and set(cause.citations) <= set(claim.citations):
                 for place, sentence in enumerate(cause.summary.split(". ")):
@@ -138,10 +140,13 @@ class Checker:
 def _unfounded(figures: list[Figure], known: list[Figure], looks_back: bool) -> Iterator[str]:
     """Unless a claim `looks_back`, it cannot give the value that a change started from."""
     changes = [(end.start, end) for end in known if end.start]
+    starts = [figure.start for figure in figures]
     for figure in figures:
         if not any(map(figure.fits, known)):
             yield f"no figure {figure.written}"
         elif not any(figure.fits(last) for _, last in changes):
             for first, last in changes:
-                if figure.fits(first) and (figure.is_end or figure.start or not looks_back):
+                if figure.fits(first) and (
+                    figure.start or not (figure in starts or (looks_back and not figure.is_end))
+                ):
                     yield f"a change from {first.written} to {last.written}, not the reverse"

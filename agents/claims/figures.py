@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
@@ -62,10 +63,13 @@ _FIGURE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _RANGE = re.compile(r"\s?(?:to|->|→|–|-)\s?")
+_BACKWARD_RANGE = re.compile(r",? (?:(?:up|down) )?from ")
 _NAMED_UNIT = re.compile(r"(?:[_(]|(?<=[a-z])(?=[A-Z]))([A-Za-z%]+)\)?(?![A-Za-z])")
 _KEY = re.compile(r"(\S+?)[\"']?\s?[=:]\s?[\"']?$")
 _BEFORE_A_CODE = re.compile(r"(?i)(?:code|port|status|pid|returned|http)[\"']?[ =:]+$|[a-z]:$")
-_BEFORE_AN_END = re.compile(r"(?<!compared )(?<!relative )(?<!opposed )(?<!prior )\bto $")
+_BEFORE_AN_END = re.compile(
+    r"(?<!compared )(?<!relative )(?<!opposed )(?<!prior )(?<!back )(?<!returned )\bto $"
+)
 _AFTER_A_CHANGE = re.compile(r" (?:cut|drop|fall|reduction|decrease|decline|rise|increase|jump|lower|higher)")
 
 
@@ -89,6 +93,7 @@ class Figure:
             for known_dimension, known_size in known.readings:
                 value = float(known.number) * known_size
                 fraction = {dimension, known_dimension} == {"", "share"} and 0 < value < 1
+                fraction = fraction and len(known.readings) == 1  # 0.2 in a series of percents is not 20%
                 if (dimension == known_dimension or fraction) and self._stands_for(value / size):
                     return True
         return False
@@ -123,7 +128,7 @@ class Figure:
 
 
 def take_figures(text: str, implied_unit: str = "") -> tuple[list[Figure], str]:
-    """The figures, and the text without them. A bare number may also be in the unit that its key names."""
+    """The figures, and the text with "it" for each. A bare number may be in the unit that its key names."""
     text = in_digits(text)
     figures: list[Figure] = []
     end = 0
@@ -148,20 +153,22 @@ def take_figures(text: str, implied_unit: str = "") -> tuple[list[Figure], str]:
             if figures[-1].readings[0] == _PLAIN and figure.readings[0][0]:  # "from 0.2 to 9.8 s"
                 figures[-1] = replace(figures[-1], readings=figure.readings)
             figure = replace(figure, start=figures[-1])
+        elif figures and _BACKWARD_RANGE.fullmatch(between):
+            figures[-1] = replace(figures[-1], start=figure)
         figures.append(figure)
-    return figures, _FIGURE.sub(" ", text)
+    return figures, _FIGURE.sub(" it ", text)
 
 
-def ratios(figures: list[Figure]) -> list[Figure]:
-    """A fall from 8 to 2 bears out "4x" and "by 75%"."""
-    found = []
+def ratios(figures: list[Figure]) -> Iterator[Decimal]:
+    """Of each change's end to its start."""
     for end in figures:
         if end.start and end.start.number and end.number:
-            scale = Decimal(end.readings[0][1] / end.start.readings[0][1])
-            ratio = end.number / end.start.number * scale
-            found.append(Figure("", max(ratio, 1 / ratio), _UNITS["x"]))
-            found.append(Figure("", abs(ratio - 1) * 100, (_CHANGE,)))
-    return found
+            yield end.number / end.start.number * Decimal(end.readings[0][1] / end.start.readings[0][1])
+
+
+def ways_to_say(ratio: Decimal) -> tuple[Figure, Figure]:
+    """A fall from 8 to 2 bears out "4x" and "by 75%"."""
+    return Figure("", max(ratio, 1 / ratio), _UNITS["x"]), Figure("", abs(ratio - 1) * 100, (_CHANGE,))
 
 
 def unit_in_name(name: str) -> str:

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from agents.claims import language
 from agents.claims.clocks import Clock, Date, take_times, times_of
-from agents.claims.figures import Figure, ratios, take_figures, unit_in_name
+from agents.claims.figures import Figure, ratios, take_figures, unit_in_name, ways_to_say
 from agents.components import Components
 from agents.report import Evidence
 
@@ -29,7 +29,7 @@ class Grounds:
     text: str
     """In lower case, on one line."""
     words: str
-    """The text, then its identifiers taken apart."""
+    """The text, then its identifiers taken apart, and the words that its figures imply."""
     stems: frozenset[str]
     figures: tuple[Figure, ...]
     times: tuple[Clock | Date, ...]
@@ -41,7 +41,7 @@ class Grounds:
     began: datetime | None
     troubled: bool
     calm: bool = False
-    """An observation that shows no trouble, which a change or a runbook is not."""
+    """A series that stayed level. A change, a runbook or one good log line does not show health."""
 
 
 def of_entry(entry: Evidence, components: Components) -> Grounds:
@@ -67,7 +67,7 @@ def of_entry(entry: Evidence, components: Components) -> Grounds:
     grounds = replace(
         grounds,
         calls=grounds.calls | {(finding.component or "", blamed) for blamed in finding.blames},
-        calm=finding.role == "context" and not (runbook or grounds.troubled),
+        calm=finding.role == "context" and finding.trend is not None and finding.line is None,
     )
     if finding.trend and finding.line is None:
         return replace(grounds, onsets=_times_in(finding.summary, finding.time))
@@ -87,15 +87,19 @@ def of_text(
     figures, _ = take_figures(take_times(said)[1], unit)
     whole = " ".join([said, *(labels or ())])
     parts = language.parts(whole)
-    words = f"{plain(whole)} {' '.join(parts).lower()}"
+    implied = ["rose" if ratio > 1 else "fell" for ratio in ratios(figures)]
+    implied += ["none"] * bool(re.search(r"\b(?:from|to) 0(?![\d.])|(?<![\d.])0%", said))
+    words = " ".join([plain(whole), *parts, *implied]).lower()
+    named = named_in(whole, components)
+    hosts = named_in(" ".join(name.partition(".")[0] for name in named), components)  # db in db.example.com
     return Grounds(
         text=plain(whole),
         words=words,
         stems=frozenset(map(language.stem, {*parts, *re.findall(r"[^\W_]+", whole)})),
-        figures=(*figures, *ratios(figures)),
+        figures=(*figures, *(figure for ratio in ratios(figures) for figure in ways_to_say(ratio))),
         times=times,
         onsets=times,
-        components=frozenset(named_in(whole, components)),
+        components=frozenset((*named, *hosts)),
         calls=frozenset(calls_in(said, components)),
         began=time,
         troubled=troubled or bool(language.TROUBLE.search(words)),

@@ -2,8 +2,8 @@
 
 import re
 
-_WORDS = """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
-eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred"""
+_WORDS = """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred"""
 _NUMBERS = dict(zip(_WORDS.split(), [*range(2, 20), *range(20, 101, 10)], strict=True))
 _FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 _PHRASES = {
@@ -18,14 +18,16 @@ _PHRASES = {
     "thousands": "2000+",
     "millions": "2000000+",
 }
-_HEDGE = r"(?:(?:about|around|roughly|approximately|nearly|almost|close to) )?"
+_FORMS = (
+    r"(?:(?:about|around|roughly|approximately|nearly|almost|close to) )?"
+    rf"(?:(?P<parts>a|one|two|three|four)[ -]|(?=half))(?P<fraction>{'|'.join(_FRACTIONS)})s?(?![ -]party)",
+    r"(?P<everything>all|every)(?=(?: \S+){0,2} (?:requests?|calls?|traffic)\b)",
+    rf"(?P<number>{'|'.join(_NUMBERS)})(?:-(?P<ones>one|{'|'.join([*_NUMBERS][:8])})\b)?(?P<fold>fold)?",
+    rf"(?P<phrase>{'|'.join(_PHRASES)})",
+)
 _AMOUNT = re.compile(
-    rf"""(?ix)(?<![\w-])(?P<bound>(?:more[ ]than|less[ ]than|over|under|at[ ]least)[ ])?(?:
-    {_HEDGE.replace(" ", "[ ]")}(?:(?P<parts>a|one|two|three|four)[ -]|(?=half))
-    (?P<fraction>{"|".join(_FRACTIONS)})s?(?![ -]party)
-    |(?P<everything>(?:all|every)(?=(?:[ ]\S+){{0,2}}[ ](?:requests?|calls?|traffic)\b))
-    |(?P<number>{"|".join(_NUMBERS)})(?:-(?P<ones>one|{"|".join([*_NUMBERS][:8])})\b)?(?P<fold>fold)?
-    |(?P<phrase>{"|".join(_PHRASES).replace(" ", "[ ]")}))(?!\w)"""
+    rf"(?<![\w-])(?P<bound>(?:more than|less than|over|under|at least) )?(?:{'|'.join(_FORMS)})(?!\w)",
+    re.IGNORECASE | re.ASCII,
 )
 
 

@@ -16,7 +16,7 @@ _ORDER = re.compile(
     r"|after|following|follow(?:s|ed)|preceded by)\b"
 )
 _INTERVAL = re.compile(rf"{_ORDER.pattern}|\b(?:later|earlier|within|apart)\b")
-_SAME_TIME = timedelta(seconds=60)  # a metric is dated by the start of its minute
+SAME_TIME = timedelta(seconds=60)  # a metric is dated by the start of its minute
 
 
 def intervals(text: str, grounds: Sequence[Grounds]) -> list[Figure]:
@@ -40,7 +40,7 @@ def reversals(text: str, grounds: Sequence[Grounds], components: Components) -> 
         first, second = (
             _meant_by(side, grounds) for side in ((left, right) if order["before"] else (right, left))
         )
-        if first and second and first.began and second.began and first.began - second.began > _SAME_TIME:
+        if first and second and first.began and second.began and first.began - second.began > SAME_TIME:
             yield f'the opposite order of "{order[0]}"'
 
 

@@ -9,11 +9,14 @@ from agents.claims.grounds import Grounds
 from agents.claims.language import NEGATION, OPPOSITES, ORDINARY, TOPICS, TROUBLE, WELLNESS, stem
 
 _MOST_NEW_WORDS = 2
-_BEFORE_A_NAME = re.compile(r"|from|by|on|in|at|to|with|reach\w*|call\w*|cause|because|and|while|is|was")
-_AFTER_A_NAME = re.compile(
+_KIND = re.compile(
     r"(?:service|pod|node|namespace|database|db|cluster|host|server|api|queue|table|svc|worker|proxy)s?"
 )
-_VERB = re.compile(r"is|was|has|had|\w+ed")
+_BEFORE_A_SUBJECT = re.compile(r"|because|and|while|but|so|that|since|when")
+_VERB = re.compile(r"|had|cannot|went|ran|saw|latency|\w+(?:ed|s)")
+_BEFORE_AN_OBJECT = re.compile(r"from|by|on|in|inside|at|to|of|for|with|reach\w*|call\w*|is|was")
+_AFTER_AN_OBJECT = re.compile(r"|and|at|since|from|to|with|in|is|are|was|were|has|have|rose|fell|fail|\w+ed")
+_VALUE = re.compile(r"(?:=|(?<!\w)/)(\w(?:[\w./-]*\w)?)")
 _IDENTIFIER = re.compile(r"\d|[._:@]|[a-z][A-Z]")
 _KNOWN_PATTERNS = (*TOPICS.values(), WELLNESS, TROUBLE, NEGATION, *chain(*OPPOSITES))
 
@@ -45,26 +48,16 @@ def strangers(text: str, grounds: Sequence[Grounds]) -> list[str]:
     """A name or event that the evidence lacks, or else its missing words if they are too many."""
     evidence = " ".join(ground.text for ground in grounds)
     stems = frozenset[str]().union(*(ground.stems for ground in grounds))
+    values = _VALUE.findall(text)
     words = ["", *language.tokens(text), ""]
     new: list[str] = []
     for before, word, after in zip(words, words[1:], words[2:], strict=False):
-        if any(holds(evidence, form) for form in (word, word.replace("-", " "), word.replace("-", ""))) or (
-            word.lower() == "5xx" and re.search(r"\b5\d\d\b", evidence)
-        ):
+        if _is_in(evidence, word):
             continue
-        pieces = re.split("[-/]", word)
-        if word.lower() in language.PRODUCTS and word.lower() not in evidence:
+        if word in values or _is_a_name(word, evidence):
             return [word]
-        if stem(word) in ORDINARY and f"={word}" not in text:
-            continue
-        if _IDENTIFIER.search(word) or f"={word}" in text:
-            return [word]
-        if len(pieces) > 1:
-            if _AFTER_A_NAME.fullmatch(pieces[-1]) or not all(map(_is_common, pieces)):
-                return [word]
-        elif not _is_common(word) and stem(word) not in stems:
-            # An unknown verb in the past tense tells of an event that the evidence lacks.
-            if word.endswith("ed") or _looks_like_a_name(before, word, after):
+        if not all(_is_common(piece) or stem(piece) in stems for piece in _pieces(word)):
+            if _stands_out(before, word, after):
                 return [word]
             new.append(word)
     return new if len(new) > _MOST_NEW_WORDS else []
@@ -85,8 +78,34 @@ def _is_common(word: str) -> bool:
     return stem(word) in ORDINARY or any(pattern.fullmatch(word) for pattern in _KNOWN_PATTERNS)
 
 
-def _looks_like_a_name(before: str, word: str, after: str) -> bool:
-    if before and word[0].isupper():
+def _is_in(evidence: str, word: str) -> bool:
+    if re.fullmatch("(?i)[45]xx", word):
+        return bool(re.search(rf"\b{word[0]}(?:\d\d|xx)\b", evidence))
+    if re.fullmatch(r"(?i)p\d\d", word):  # as in LatencyP99
+        return word.lower() in evidence
+    return any(holds(evidence, word.replace("-", gap)) for gap in ("-", " ", ""))
+
+
+def _pieces(word: str) -> list[str]:
+    return re.split("[-/]", re.sub("(?i)^re-", "", word))
+
+
+def _is_a_name(word: str, evidence: str) -> bool:
+    """By its own form."""
+    if word.lower() in language.PRODUCTS:
+        return word.lower() not in evidence
+    if _IDENTIFIER.search(word):
+        return stem(word) not in ORDINARY
+    *first, last = _pieces(word)
+    return bool(first) and (bool(_KIND.fullmatch(last)) or not all(map(_is_common, (*first, last))))
+
+
+def _stands_out(before: str, word: str, after: str) -> bool:
+    """Whether an unknown word stands where a name does, or tells of an event, as in "was suspended"."""
+    if (before and word[0].isupper()) or before.lower() == "cause" or _KIND.fullmatch(after.lower()):
         return True
-    bare = _BEFORE_A_NAME.fullmatch(before.lower()) or _AFTER_A_NAME.fullmatch(after.lower())
-    return bool(bare) and (not word.endswith(("ly", "ing")) or bool(_VERB.fullmatch(after)))
+    if _BEFORE_A_SUBJECT.fullmatch(before.lower()):
+        return bool(_VERB.fullmatch(after)) and not word.endswith("ly")
+    if word.endswith("ed"):
+        return before in ("is", "are", "was", "were", "been", "got")
+    return bool(_BEFORE_AN_OBJECT.fullmatch(before.lower()) and _AFTER_AN_OBJECT.fullmatch(after))

@@ -8,6 +8,7 @@ from agents.board import SharedFinding
 from agents.claims.grounds import LINES_AROUND
 from agents.desk import Desk
 from agents.models.fitting import size_of
+from agents.outside import OUTSIDE
 from agents.report import Evidence
 from agents.team import AgentSpec
 from mcp_servers.bounds import clip
@@ -71,7 +72,7 @@ def entry_line(entry: Evidence, hide: Hide, room: int = _EXCERPT) -> str:
     if finding.runbook:
         summary = finding.runbook.title
         detail = " ".join(f"Step {n}: {step.text}" for n, step in enumerate(finding.runbook.steps, 1))
-    elif finding.kind == "outside":
+    elif finding.kind == OUTSIDE:
         summary = finding.source
     elif finding.kind == LINES_AROUND:
         detail = " / ".join((*finding.before, finding.excerpt, *finding.after))

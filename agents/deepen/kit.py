@@ -26,7 +26,6 @@ from mcp_servers.serving import SERVERS
 Run = Callable[[dict[str, Any]], Awaitable[str]]
 
 RESULT_BYTES = 5000
-_MAX_CALLS_LISTED = 60
 _MAX_PROBLEMS = 3
 
 
@@ -110,13 +109,8 @@ class Kit:
             line(f"Not read ({p.reason}): {p.detail}", 300, hide) for p in result.problems[:_MAX_PROBLEMS]
         ]
         self._unread += lines
-        if result.system and result.system.calls and not entries:
-            calls = "; ".join(f"{a} calls {b}" for a, b in result.system.calls[:_MAX_CALLS_LISTED])
-            entries = self._record(reply, "call_graph", "Who calls whom.", calls)
-        elif not entries and not result.problems:
-            asked = ", ".join(f"{key}={value}" for key, value in arguments.items())
-            summary = f"{reply.tool}({asked}) found nothing. Read: {result.read or 'no data'}."
-            entries = self._record(reply, NOTHING_FOUND, summary, summary)
+        if not entries and not result.problems:
+            entries = (self._record_nothing(reply, arguments),)
         self._found += [entry for entry in entries if entry not in self._found]
         if entries:
             lines.append(self._evidence_lines(entries))
@@ -124,10 +118,14 @@ class Kit:
             lines.append(f"{result.omitted} weaker results were left out.")
         return "\n".join(lines)
 
-    def _record(self, reply: Reply, kind: str, summary: str, excerpt: str) -> tuple[Evidence]:
+    def _record_nothing(self, reply: Reply, arguments: dict[str, Any]) -> Evidence:
         """An answer that holds no finding still needs an entry, or it could not be cited."""
-        finding = Finding(kind=kind, summary=summary, excerpt=excerpt, source=f"mcp:{reply.tool}", rerun="")
-        return (self._desk.ledger.record(reply.agent, bounded(Findings(findings=(finding,))).findings[0]),)
+        asked = ", ".join(f"{key}={value}" for key, value in arguments.items())
+        text = f"{reply.tool}({asked}) found nothing. Read: {reply.result.read or 'no data'}."
+        finding = Finding(
+            kind=NOTHING_FOUND, summary=text, excerpt=text, source=f"mcp:{reply.tool}", rerun=""
+        )
+        return self._desk.ledger.record(reply.agent, bounded(Findings(findings=(finding,))).findings[0])
 
 
 def _place(finding: Finding) -> str:

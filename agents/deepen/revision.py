@@ -3,18 +3,17 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import datetime
 
 from agents.claims import Claim
 from agents.claims.grounds import named_in
-from agents.claims.language import TROUBLE
 from agents.components import Components
+from agents.deepen.weights import NEEDED, Weight, weight_of
+from agents.outside import OUTSIDE
 from agents.report import Cause, Diagnosis, Evidence
 from mcp_servers.bounds import MAX_SUMMARY, clip
 from mcp_servers.evidence import Finding
 
 _MAX_CAUSES = 5
-_CLEAR = 0.5  # the strength above which a finding is not noise
 
 _LISTED = re.compile(r"(?i)(?:\w+[ -]){0,2}cause(?: \d)?: ")
 _NAMED_BEFORE = re.compile(
@@ -25,6 +24,13 @@ _NAMED_AFTER = re.compile(
     r"(?i)\b(?:root[ -]cause|(?:the|likely|real|true|actual|main|primary|underlying) cause|culprit"
     r"|(?:incident|outage|alert) (?:is|was) (?:caused by|due to))\b"
 )
+_BLAMED_AFTER = re.compile(
+    r"(?i)\b(?:because|due to|owing to|result of|(?:caused|triggered|introduced) by|stem\w* from)\b"
+)
+_BLAMED_BEFORE = re.compile(
+    r"(?i)\b(?:caus(?:e[sd]|ing)|triggered|broke|le(?:d|ads|ading) to|explains|resulted in)\b"
+)
+_CLEARED = re.compile(r"(?i)(?<!\S)(\S+) (?:is|looks|remains) (?:healthy|fine|ok|unaffected)\b")
 _ALL_WELL = re.compile(
     r"(?i)\b(?:no (?:\w+ )?(?:incident|outage|action)|false alarm|nothing is wrong"
     r"|(?:all|everything)(?: \w+)? (?:is|are|looks?) (?:healthy|fine|normal|well|ok))\b"
@@ -52,11 +58,12 @@ class Revision:
     def take(self, claim: Claim, problem: str | None) -> str | None:
         """Apply a claim, given the checker's `problem` with it, and return its problem if it has one."""
         causes, body = self.diagnosis.causes, claim.body
-        if not problem and causes and _ALL_WELL.search(body):
+        cleared = named_in(" ".join(_CLEARED.findall(body)), self._components)
+        if not problem and causes and (_ALL_WELL.search(body) or causes[0].component in cleared):
             return f"the evidence shows trouble in {causes[0].component}"
         mark = _LISTED.match(body) or _NAMED_BEFORE.search(body) or _NAMED_AFTER.search(body)
         if not mark:
-            return problem
+            return problem or self._stray_blame(claim)
         problem = problem or self._bid(claim, mark)
         if problem and causes and not self._placed:  # or the model's second choice would become its first
             self._placed.append(causes[0].component)
@@ -86,24 +93,41 @@ class Revision:
             return f"{name} was ruled out, or only observes failures"
         if place == 0 and self._placed:
             return f"comes after another word on the cause, which leaves {self._placed[0]} first"
-        cited = [number for number in claim.citations if not leader or number not in leader.citations]
-        weight = self._weight(name, cited, leader)
+        weight = self._weight(name, claim, leader)
         if not weight:
             return f"cites no evidence of its own against {name}"
-        needed = {"high": 3, "medium": 2, "low": 1}[leader.confidence] if leader else 1
-        if weight < (3 if self.diagnosis.status == "healthy" else needed):
+        needed = NEEDED[leader.confidence] if leader else Weight.SIGN
+        if weight < (Weight.FAULT if self.diagnosis.status == "healthy" else needed):
             return f"the evidence against {name} is too weak to overrule the sweep"
         return None
 
-    def _weight(self, name: str, cited: list[str], rival: Cause | None = None) -> int:
-        theirs = (self._evidence[number].finding for number in (rival.citations if rival else ()))
-        began = min((f.time for f in theirs if f.time and f.role != "change"), default=None)
-        findings = [self._evidence[number].finding for number in cited]
-        return max((_weight_of(f, began) for f in findings if self._is_against(name, f)), default=0)
+    def _stray_blame(self, claim: Claim) -> str | None:
+        """Blame in passing, as in "X caused the errors", must fit the causes or rival them."""
+        causes, body = self.diagnosis.causes, claim.body
+        if link := _BLAMED_AFTER.search(body):
+            names = named_in(body[link.end() :], self._components)
+        elif link := _BLAMED_BEFORE.search(body):
+            names = named_in(body[: link.start()], self._components)
+        if not (link and causes and names):
+            return None
+        involved = {name for cause in causes for name in (cause.component, *cause.path)}
+        involved.update(self._evidence[n].finding.component or "" for n in causes[0].citations)
+        if involved.intersection(names) or self._weight(names[0], claim, causes[0]) >= Weight.EQUAL:
+            return None
+        return f"the evidence does not show that {names[0]} caused it"
+
+    def _weight(self, name: str, claim: Claim, rival: Cause | None) -> Weight:
+        theirs = rival.citations if rival else ()
+        rivals = [self._evidence[number].finding for number in theirs]
+        own = [self._evidence[number].finding for number in claim.citations if number not in theirs]
+        is_victim = rival is not None and name in rival.path
+        return max(
+            (weight_of(f, rivals, is_victim) for f in own if self._is_against(name, f)), default=Weight.NONE
+        )
 
     def _is_against(self, name: str, finding: Finding) -> bool:
         """A component that reports another's failure is a witness of it."""
-        if finding.kind == "outside":
+        if finding.kind == OUTSIDE:
             return name in named_in(finding.excerpt, self._components)
         suspects = finding.blames or (finding.component or "",)
         return name in (self._components.names.get(suspect.lower()) for suspect in suspects)
@@ -122,9 +146,8 @@ class Revision:
         cause = replace(cause, citations=tuple(dict.fromkeys((*claim.citations, *cause.citations))))
         if place == 0:
             # The sweep and the model disagree, so neither's cause is sure.
-            cause = replace(
-                cause, confidence="medium" if self._weight(name, [*claim.citations]) > 1 else "low"
-            )
+            ahead = self._weight(name, claim, next(iter(before.causes), None)) > Weight.EQUAL
+            cause = replace(cause, confidence="medium" if ahead else "low")
             others = [replace(other, confidence="low") for other in others]
             swept = before.overruled or next((cause.component for cause in before.causes), None)
             before = replace(
@@ -132,13 +155,3 @@ class Revision:
             )
         causes = (*others[:place], cause, *others[place:])[:_MAX_CAUSES]
         self.diagnosis = replace(before, causes=causes, by="model")
-
-
-def _weight_of(finding: Finding, rival_began: datetime | None) -> int:
-    """3 for a fault, 2 for a clear symptom or a change, 1 for any sign of trouble."""
-    if finding.role == "context":
-        return int(not finding.runbook and bool(TROUBLE.search(finding.excerpt)))
-    if finding.strength < _CLEAR:
-        return 1
-    later = bool(finding.time and rival_began and finding.time > rival_began)  # so perhaps an effect
-    return (3 if finding.role == "fault" else 2) - later

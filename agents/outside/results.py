@@ -7,6 +7,7 @@ from typing import Any
 
 from mcp import types
 
+from agents.outside import OUTSIDE
 from agents.settings import ServerSettings
 from mcp_servers.bounds import MAX_EXCERPT, bounded
 from mcp_servers.evidence import Finding, Problem, ToolResult
@@ -37,7 +38,7 @@ def as_result(
     parts = _parts(safe)
     findings = (
         Finding(
-            kind="outside",
+            kind=OUTSIDE,
             summary=" ".join(part.split()),
             excerpt=part,
             source=f"mcp:{server}/{tool}",

@@ -13,7 +13,7 @@ agents:
     title: Metrics
     description: Reads any metric series and the call graph.
     servers: [metrics]
-    sweep: [call_graph, shifts, series]
+    sweep: [shifts, series, call_graph]
     prompt: >-
       You read metrics. Find what moved first, and the deepest component in the call graph that moved.
       Tell saturation from a mere rise in traffic.

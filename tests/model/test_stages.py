@@ -94,6 +94,23 @@ async def test_a_victim_cannot_displace_a_sure_cause(fake, solved, agent, text):
     assert [claim.text for claim in state.unverified] == [text]
 
 
+async def test_blame_in_passing_needs_evidence_too(fake, solved):
+    def script(seen):
+        if seen.tools and not seen.has_results:
+            return Say(calls=[("search_logs", {"text": "request 177", "component": "mailer"})])
+        return Say(f"mailer caused the errors of shop [{seen.cite('request 177')}] [E6]. {fair}")
+
+    fair = "shop fails because ledger is out of heap [E1] [E6]."
+    async with driving(investigate(solved, model="openai:x")) as driver:
+        await driver.turn()
+        fake.script = script
+        state = await driver.turn(session.Ask(text="@log_analyst Why?"))
+    assert state.conversation[-1].text == fair
+    assert [claim.problem for claim in state.unverified] == [
+        "the evidence does not show that mailer caused it"
+    ]
+
+
 async def test_a_model_can_add_a_lesser_cause(fake, solved):
     fake.script = by(
         "orchestrator", "Cause: ledger: out of heap [E1].\nCause: shop: its errors rose to 38% [E6]."

@@ -98,6 +98,9 @@ async def _read(
                     show(completion.text)
     except TimeoutError:
         raise silence(provider.name, patience) from None
+    if not (completion.text or completion.calls or completion.usage) and provider.stop_streaming():
+        detail = f"{provider.name} gave an empty answer."
+        raise ModelError("error", detail, "Ask again, or use another model.", passing=True)
     if not completion.stop:
         raise ModelError("error", f"{provider.name} broke off its reply.", "Try again.", passing=True)
     if completion.stop == "max_tokens":  # whatever was being written is cut short

@@ -4,11 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import unquote
 
-_EMAIL = r"(?<![\w.+%-])[\w.+%-]{1,64}(?:@|%40)(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24}(?![^\W_])"
-_GROUPS = r"(?P<gap>[ -])\d{4,6}(?P=gap)\d{4,5}(?:(?P=gap)\d{4})?"
-_CARD = rf"(?<![^\W_])(?<!\d\.)[2-6]\d{{3}}(?:\d{{9,15}}|{_GROUPS})(?![^\W_])"
-_PERSONAL = re.compile(rf"(?P<email>{_EMAIL})|(?P<card>{_CARD})")
+# A server clips long lines before they get here, so either kind can end in "…".
+_DOMAIN = r"(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}(?![^\W_])|[\w.-]{0,255}(?=…)"
+_EMAIL = re.compile(rf"(?<![\w.+%-])(?:\w{{1,32}}')?[\w.+%-]{{1,64}}(?:@|%40)(?:{_DOMAIN})")
+_GROUPS = r"(?P<gap>[ .+_-]|%20)\d{4,6}(?P=gap)\d{4,5}(?:(?P=gap)\d{4})?"
+_CUT = r"(?P<cut>(?:[ -]?\d){6,11}(?=…))"
+_CARD = re.compile(rf"(?<![^\W_])(?<!\d\.)[2-6]\d{{3}}(?:(?:\d{{9,15}}|{_GROUPS})(?![^\W_])|{_CUT})")
 _STAND_IN = re.compile(r"<?\b((?:email|card)-\d+)\b>?")
 
 
@@ -21,20 +24,24 @@ class Pseudonyms:
         self._counts: Counter[str] = Counter()
 
     def hide(self, text: str) -> str:
-        return _PERSONAL.sub(self._stand_in, text)
+        text = _EMAIL.sub(lambda match: self._stand_in("email", match[0], unquote(match[0]).lower()), text)
+        pieces, kept, at = [], 0, 0
+        while match := _CARD.search(text, at):
+            digits = re.sub(r"%20|\D", "", match[0])
+            at = match.start() + 1  # in "2026 4111 ...", a card can begin inside what is none
+            if match["cut"] or _passes_luhn(digits):
+                pieces += [text[kept : match.start()], self._stand_in("card", match[0], digits)]
+                kept = at = match.end()
+        return "".join([*pieces, text[kept:]])
 
     def restore(self, text: str) -> str:
         return _STAND_IN.sub(lambda match: self._originals.get(match[1], match[0]), text)
 
-    def _stand_in(self, match: re.Match[str]) -> str:
-        kind = "email" if match["email"] else "card"
-        value = match[0].lower().replace("%40", "@") if kind == "email" else re.sub(r"\D", "", match[0])
-        if kind == "card" and not _passes_luhn(value):
-            return match[0]
+    def _stand_in(self, kind: str, written: str, value: str) -> str:
         if value not in self._stand_ins:
             self._counts[kind] += 1
             self._stand_ins[value] = f"{kind}-{self._counts[kind]}"
-            self._originals[self._stand_ins[value]] = match[0]
+            self._originals[self._stand_ins[value]] = written
         return f"<{self._stand_ins[value]}>"
 
 

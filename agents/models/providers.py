@@ -36,6 +36,13 @@ class Provider:
         request: dict[str, Any] = self.model.format_request(prompt.messages, prompt.tools or None, system)  # type: ignore[attr-defined]
         return request
 
+    def stop_streaming(self) -> bool:
+        """For an OpenAI-compatible server that ignores `stream`. False when there is nothing to change."""
+        streamed = self.name.startswith("openai:") and self.model.get_config().get("stream", True)
+        if streamed:
+            self.model.update_config(stream=False)
+        return bool(streamed)
+
 
 def open_provider(name: str, settings: ModelSettings, patience: float) -> Provider:
     provider, model_id = split_model(name)

@@ -22,6 +22,8 @@ class Say:
     status: int = 200
     stall: bool = False
     endless: bool = False
+    whole: bool = False
+    """As one OpenAI completion, whether or not a stream was asked for."""
 
 
 @dataclass
@@ -125,6 +127,9 @@ class _Handler(BaseHTTPRequestHandler):
         seen.ended = time.monotonic()
         if say.status != 200:
             return self._send(say.status, "application/json", [b'{"message": "no", "error": "no"}'])
+        if say.whole:
+            choice = {"message": {"role": "assistant", "content": say.text}, "finish_reason": "stop"}
+            return self._send(200, "application/json", [json.dumps({"choices": [choice]}).encode()])
         kind, speak = next(form for ending, form in _FORMATS.items() if self.path.endswith(ending))
         calls = [
             (f"call{len(self.server.seen)}_{n}", name, given if isinstance(given, str) else json.dumps(given))

@@ -27,6 +27,9 @@ GUARDED = {"name": "openai:x", "guardrail": "g1"}
         ("GET /?to=first.last%40example.com&x=1", "GET /?to=<email-1>&x=1"),
         (f"card={CARD} 4242 4242 4242 4242 3782-822463-10005", "card=<card-1> <card-1> <card-2>"),
         (f"paid with {CARD[:4]} 4242 4242 4242 12/29", "paid with <card-1> 12/29"),
+        (f"in 2026 {CARD[:4]} 4242 4242 4242, 4242.4242.4242.4242", "in 2026 <card-1>, <card-1>"),
+        ("o'neil@example.com, zoë@bücher.example", "<email-1>, <email-2>"),
+        ("cut at first.last@exam… or 4242 4242 424…", "cut at <email-1>… or <card-1>…"),
         (f"at 1773281527703 order 4242424242424241 took 0.{CARD} s, image@sha256:ab", None),
     ],
 )

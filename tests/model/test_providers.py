@@ -78,6 +78,13 @@ async def test_throttling_that_passes_leaves_no_gap(fake, solved):
     assert gaps((await finished(solved, model="openai:x")).state) == []
 
 
+async def test_an_openai_server_that_cannot_stream_is_asked_for_whole_replies(fake, unsolved):
+    fake.script = lambda seen: Say("ledger latency rose to 901 ms [E2].", whole=True)
+    state = (await finished(unsolved, model="openai:x")).state
+    assert (gaps(state), state.conversation[0].citations) == ([], ("E2",))
+    assert [seen.body["stream"] for seen in fake.seen] == [True, False, False, False]
+
+
 async def test_specialists_use_the_cheap_model_and_the_fallback_takes_over(fake, unsolved):
     fake.script = lambda seen: Say(status=503) if seen.model == "big" else diligent(seen)
     models = {"name": "openai:big", "specialist": "ollama:small", "fallback": "anthropic:spare"}

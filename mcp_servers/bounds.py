@@ -21,6 +21,10 @@ def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def masked(value: T) -> T:
     """A copy with every string masked, through dataclasses, sequences and dicts."""
     copy: Any = value

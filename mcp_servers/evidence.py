@@ -15,6 +15,9 @@ Reason = Literal[
     "cancelled",
     "error",
 ]
+NOTABLE = 0.5
+"""The strength above which an engineer would not call a finding noise."""
+
 Outcome = Literal["data", "no_data", "failed"]
 
 # fault: a mechanism in the component itself. symptom: something is off there, maybe as a victim.
@@ -96,7 +99,7 @@ class Finding:
     role: Role = "context"
     signal: Signal = "other"
     strength: float = 0.0
-    """How far from normal, from 0 to 1. Above 0.5 an engineer would not call it noise."""
+    """How far from normal, from 0 to 1."""
     time: datetime | None = None
     """When it began."""
     ended: datetime | None = None

@@ -54,6 +54,8 @@ def run_tool(tool: Tool, arguments: dict[str, Any]) -> ToolResult:
         for name, value in arguments.items()
     }
     try:
+        if aware.get("since") and aware.get("until") and aware["since"] > aware["until"]:
+            raise SourceError("error", "since is after until.", "Swap them.")
         result = tool(**aware)
     except SourceError as error:
         result = ToolResult(problems=(error.problem,))

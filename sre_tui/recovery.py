@@ -13,13 +13,12 @@ from agents.events import Event
 from agents.report import Evidence
 from agents.session import Notify
 from agents.state import State
-from mcp_servers.evidence import Finding
+from mcp_servers.evidence import NOTABLE, Finding
 
 Course = Literal["over", "steady", "rising"]
 Trouble = tuple[str, str]
 """A component and a signal. The findings about one come and go as the window grows."""
 
-_UNUSUAL = 0.5  # the strength above which a finding is not noise
 _LATELY = 120  # seconds: a shorter lull is often chance, or a period that is not over yet
 _ENOUGH_LINES = 10  # a stretch in which fewer were due says nothing
 _CALM = 0.2
@@ -100,8 +99,8 @@ class Recovery:
         seeing = sweep.read - sweep.blind
         # It takes a strong finding to open a trouble, and a weak one keeps it open: noise cannot flip it.
         lasting = sweep.showing("steady", "rising")
-        strong = sweep.showing("steady", "rising", over=_UNUSUAL)
-        rising, ended = sweep.showing("rising", over=_UNUSUAL), sweep.showing("over")
+        strong = sweep.showing("steady", "rising", over=NOTABLE)
+        rising, ended = sweep.showing("rising", over=NOTABLE), sweep.showing("over")
         recovered = {
             trouble: ended.get(trouble, entry)
             for trouble, entry in self._open.items()

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from agents.ranking.changes import CLOCK_SLACK
-from agents.ranking.clues import FAINT, HALF, NOTABLE, Clue
+from agents.ranking.clues import FAINT, HALF, Clue
 from agents.ranking.supports import Support, Suspect
 from agents.report import Cause, Confidence
 from mcp_servers.bounds import MAX_SUMMARY, clip
+from mcp_servers.evidence import NOTABLE
 from mcp_servers.times import clock
 
 _MAX_CITATIONS = 6

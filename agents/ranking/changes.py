@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from agents.ranking.clues import HALF, NOTABLE, Clue
+from agents.ranking.clues import HALF, Clue
 from agents.ranking.supports import Support, Suspect
 from agents.ranking.system import System
+from mcp_servers.evidence import NOTABLE
 
 CLOCK_SLACK = timedelta(seconds=90)
 """A sample is stamped with the start of its period, and clocks differ."""

@@ -1,19 +1,17 @@
 """Weighs each finding: how unusual it is, whether it is of the alert's kind, and whether its timing fits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from agents.ranking.case import Case
 from agents.ranking.implied import blamed_by
 from agents.ranking.system import System
 from agents.report import Evidence
-from mcp_servers.evidence import Finding, Signal
+from mcp_servers.evidence import NOTABLE, Finding, Signal
 from mcp_servers.metrics.aspects import aspect_of
 from mcp_servers.times import ALERT_LAG
 
-NOTABLE = 0.5
-"""A weight that an engineer would not call noise."""
 FAINT = 0.25
 """Below this, a component counts as showing nothing."""
 HALF = 0.5
@@ -71,22 +69,31 @@ def weigh(case: Case, system: System, onset: datetime | None) -> list[Clue]:
     signs = [entry.finding for entry in case.evidence if entry.finding.role in ("fault", "symptom")]
     fresh = max((_base_weight(sign) for sign in signs if not _predates_data(sign, alerted)), default=0)
     clues = []
-    for entry in case.evidence:
+    for entry in (_confirmed(entry, signs) for entry in case.evidence):
         finding = entry.finding
         if finding.role == "context" or not finding.component:
             continue
-        weight = _base_weight(finding)
-        if finding.role != "change":
+        weight, component = _base_weight(finding), system.component(finding.component)
+        # A probe runs when it runs, and reports only failures, so the timing of its log says nothing.
+        if finding.role != "change" and component not in system.witnesses:
             weight *= _timeliness(finding, onset, alerted)
             if fresh >= weight * HALF and _predates_data(finding, alerted):
                 weight *= HALF
             if finding.kind == "shift" and {wanted, finding.signal} == {"errors", "latency"}:
                 weight *= HALF
-        component = system.component(finding.component)
         blames = _others(component, blamed_by(finding, component, system))
         affects = _others(component, [system.component(name) for name in finding.affects])
         clues.append(Clue(entry, component, weight, blames, affects))
     return clues
+
+
+def _confirmed(entry: Evidence, signs: Sequence[Finding]) -> Evidence:
+    """An address that leads nowhere is only a setting, until its component logs that it cannot reach it."""
+    finding = entry.finding
+    hosts = {host for sign in signs if sign.component == finding.component for host in sign.blames}
+    if finding.kind == "unknown_address" and hosts.intersection(finding.blames):
+        return replace(entry, finding=replace(finding, role="fault", strength=0.9, blames=()))
+    return entry
 
 
 def _base_weight(finding: Finding) -> float:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from agents.ranking.changes import CLOCK_SLACK
-from agents.ranking.clues import HALF, LAG, NOTABLE, Clue
+from agents.ranking.clues import HALF, LAG, Clue
 from agents.ranking.supports import Support, Suspect
 from agents.ranking.system import System
+from mcp_servers.evidence import NOTABLE
 
 
 def add_demand(clues: Sequence[Clue], found: dict[str, Suspect], system: System) -> None:

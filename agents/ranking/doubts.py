@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from agents.gate import Reply
 from agents.ranking.case import Case
-from agents.ranking.clues import NOTABLE, Clue
+from agents.ranking.clues import Clue
 from agents.ranking.supports import Suspect
 from agents.ranking.system import System
+from mcp_servers.evidence import NOTABLE
 
 _LATEST_POINTS = 2
 _HEAVY = 0.025  # the strength of a standing error on one line in twenty
@@ -28,7 +29,7 @@ def why_not_healthy(case: Case, clues: Sequence[Clue]) -> str:
     if case.unfinished:
         return f"No cause so far, but these did not finish: {', '.join(case.unfinished)}."
     if failed:
-        return f"No cause in what could be read, but evidence is missing. {failed[0].detail} {failed[0].fix}"
+        return f"No cause in what could be read. The missing evidence may decide it: {failed[0].fix}"
     if case.steering.focus or case.steering.ruled_out:
         return "No cause is left within your focus and what you ruled out. Widen either to see more."
     if not (read := [reply for reply in case.replies if reply.result.read and reply.result.span]):

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from agents.ranking.clues import FAINT, NOTABLE
+from agents.ranking.clues import FAINT
 from agents.ranking.signs import Signs
 from agents.ranking.supports import Support, Suspect
 from agents.ranking.system import System
+from mcp_servers.evidence import NOTABLE
 
 _SEVERAL = 3
 _MOST_OF_A_NODE = 0.6

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from agents.ranking.changes import CLOCK_SLACK, excuses
-from agents.ranking.clues import FAINT, HALF, NOTABLE, Clue
+from agents.ranking.clues import FAINT, HALF, Clue
 from agents.ranking.supports import Support
 from agents.ranking.system import System
-from mcp_servers.evidence import Finding
+from mcp_servers.evidence import NOTABLE, Finding
 
 SYMPTOM = 0.75
 """An unexplained symptom is weaker evidence than a mechanism."""
@@ -53,7 +53,7 @@ class Signs:
         if clue.weight >= FAINT and not reports:
             self._system.link(clue.component, name)
         weight = clue.weight / math.sqrt(len(clue.blames)) * (HALF if clue.finding.role == "fault" else 1)
-        if self.felt(name) < FAINT:
+        if self.felt(name) < FAINT and clue.component not in self._system.witnesses:
             # An accused that shows nothing itself may only have been called wrongly.
             weight *= (SYMPTOM if name in self._system.observed else 1) * (1 - excuses(name, clue, clues))
         self._signs[name].append(Support(clue, "blamed", weight))

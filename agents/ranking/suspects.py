@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from agents.ranking.changes import CLOCK_SLACK, add_changes
-from agents.ranking.clues import FAINT, HALF, NOTABLE, Clue
+from agents.ranking.clues import FAINT, HALF, Clue
 from agents.ranking.demand import add_demand
 from agents.ranking.shared import add_shared_causes
 from agents.ranking.signs import SYMPTOM, Signs
 from agents.ranking.supports import Support, Suspect
 from agents.ranking.system import System
+from mcp_servers.evidence import NOTABLE
 
 _FOLLOWER = 0.8  # trouble that began later is more often a consequence
 

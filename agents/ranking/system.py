@@ -1,8 +1,8 @@
 """The system's shape, merged from every source: who calls whom, and what each name stands for."""
 
 import re
-from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Sequence
 
 from agents.ranking.case import Case
 
@@ -14,8 +14,9 @@ class System:
     def __init__(self, case: Case) -> None:
         maps = [reply.result.system for reply in case.replies if reply.result.system]
         self._aliases = {alias.casefold(): name for found in maps for alias, name in found.aliases.items()}
-        # Sources spell a name in different cases. The first spelling is kept.
+        # Sources spell a name in different cases, and the first is kept, unless one source has both.
         self._known: dict[str, str] = {}
+        self._twins = {name for found in maps for name in _differing_only_in_case(found.components)}
         watched = [name for found in maps for name in found.components]
         called = [name for found in maps for call in found.calls for name in call]
         for name in (*watched, *called, *filter(None, (entry.finding.component for entry in case.evidence))):
@@ -36,6 +37,8 @@ class System:
 
     def known(self, name: str) -> str | None:
         """The component that a name stands for, such as the workload of a pod."""
+        if name in self._twins:
+            return name
         return self._aliases.get(name.casefold()) or self._known.get(name.casefold())
 
     def component(self, name: str) -> str:
@@ -75,3 +78,8 @@ class System:
                     routes[caller] = (*routes[reached], caller)
                     pending.append(caller)
         return routes
+
+
+def _differing_only_in_case(names: Sequence[str]) -> list[str]:
+    spellings = Counter(name.casefold() for name in set(names))
+    return [name for name in names if spellings[name.casefold()] > 1]

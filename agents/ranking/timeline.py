@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from agents.ranking.case import Case
-from agents.ranking.clues import NOTABLE, Clue
+from agents.ranking.clues import Clue
 from agents.report import Cause, Moment
+from mcp_servers.evidence import NOTABLE
 
 _MAX_SIGNS = 12
 _MAX_CHANGES = 8

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from agents.ranking.case import Case
 from agents.ranking.causes import as_cause, confidence_in
-from agents.ranking.clues import HALF, NOTABLE, find_onset, weigh
+from agents.ranking.clues import HALF, find_onset, weigh
 from agents.ranking.doubts import alert_is_quiet, what_was_read, what_would_decide, why_not_healthy
 from agents.ranking.supports import Suspect
 from agents.ranking.suspects import rank
 from agents.ranking.system import System
 from agents.ranking.timeline import timeline
 from agents.report import Confidence, Diagnosis
-from mcp_servers.evidence import Window
+from mcp_servers.evidence import NOTABLE, Window
 
 _MAX_CAUSES = 5
 _WORTH_NAMING = 0.1

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from mcp_servers.bounds import counted
 from mcp_servers.changes.compromise import find_signs
 from mcp_servers.changes.history import History, read_history, within
 from mcp_servers.changes.lookup import find_changes
@@ -21,8 +22,8 @@ def tools(sources: Sources) -> "list[Tool]":
         )
         calls, notes = within(history.calls, scope), within(history.notes, scope)
         times = [call.time for call in calls] + [note.time for note in notes]
-        counts = [f"{len(calls):,} CloudTrail records"] if history.calls else []
-        counts += [f"{len(notes):,} deploys and flag flips"] if history.notes else []
+        counts = [counted(len(calls), "CloudTrail record")] if history.calls else []
+        counts += [counted(len(notes), "recorded change")] if history.notes else []
         result = ToolResult(
             read=(" and ".join(counts) or "0 changes") if history.files else "",
             problems=tuple(history.problems),

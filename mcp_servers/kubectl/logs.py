@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from mcp_servers.bounds import counted
 from mcp_servers.evidence import SourceError, Window
 from mcp_servers.kubectl.command import Kubectl, is_name
 from mcp_servers.kubernetes.cluster import Cluster
 from mcp_servers.kubernetes.diagnosis import diagnose, take_snapshot
-from mcp_servers.kubernetes.findings import RECENT, counted, listed
+from mcp_servers.kubernetes.findings import RECENT, listed
 from mcp_servers.kubernetes.workloads import Container, Workload, containers, is_ready
 from mcp_servers.live.gaps import Gaps
 from mcp_servers.sources import Artifact, Fetched

@@ -2,13 +2,13 @@
 
 from functools import partial
 
+from mcp_servers.bounds import counted
 from mcp_servers.evidence import SourceError, Window
 from mcp_servers.kubectl.command import Kubectl
 from mcp_servers.kubectl.logs import fetch_logs
 from mcp_servers.kubectl.objects import fetch_listing, fetch_objects, pod_listing
 from mcp_servers.kubectl.settings import KubeSettings
 from mcp_servers.kubernetes.cluster import Cluster
-from mcp_servers.kubernetes.findings import counted
 from mcp_servers.kubernetes.objects import read_resources
 from mcp_servers.live.gaps import is_settled
 from mcp_servers.live.kept import Kept

@@ -100,9 +100,5 @@ def listed(names: Iterable[object], limit: int = 3) -> str:
     return ", ".join(unique[:limit]) + (f" and {len(unique) - limit} more" if unique[limit:] else "")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def earliest(moments: Iterable[datetime | None]) -> datetime | None:
     return min(filter(None, moments), default=None)

@@ -4,10 +4,11 @@ from collections import Counter
 from dataclasses import replace
 from datetime import datetime
 
+from mcp_servers.bounds import counted
 from mcp_servers.evidence import Finding, Problem, ToolResult, Window
 from mcp_servers.kubernetes.cluster import Cluster, target_key
 from mcp_servers.kubernetes.diagnosis import diagnose, take_snapshot
-from mcp_servers.kubernetes.findings import brief, context, counted, earliest, listed
+from mcp_servers.kubernetes.findings import brief, context, earliest, listed
 from mcp_servers.kubernetes.objects import Resource
 from mcp_servers.kubernetes.rules.warnings import component_of
 from mcp_servers.kubernetes.system import system_map

@@ -1,5 +1,6 @@
 """The usual names of fields in JSON and logfmt records, best first. Nested names are joined by dots."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -31,11 +32,13 @@ _NAMES = {
     "path": "path url uri route request_uri http.path http.url http.req.path url.path req.url request",
     "upstream": "upstream upstream_host upstream_addr upstream_cluster peer peer.service target dependency "
     "backend downstream remote_service server.address db.host endpoint",
-    "weight": "@samplecount",
+    "weight": "@samplecount occurrences repeat_count",
 }
 _MEANINGS = {
     name: (meaning, rank) for meaning, names in _NAMES.items() for rank, name in enumerate(names.split())
 }
+# Any other field that names a service names the one that was called, unless it says that it is the caller.
+_OTHER_SERVICE = re.compile(r"(?!call(?:er|ing)|source|src|from|client|origin|parent|local)[a-z]+_?service")
 _DEPTH = 3
 
 
@@ -51,4 +54,7 @@ def flatten(record: dict[str, Any], prefix: str = "", depth: int = 1) -> Iterato
 
 def meaning_of(name: str) -> tuple[str, int] | None:
     """The field that a name stands for, and its rank among the names for that field."""
-    return _MEANINGS.get(name.lower())
+    lowered = name.lower()
+    if lowered not in _MEANINGS and _OTHER_SERVICE.fullmatch(lowered):
+        return "upstream", len(_MEANINGS)
+    return _MEANINGS.get(lowered)

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from mcp_servers.bounds import counted
 from mcp_servers.evidence import Problem, SourceError
 from mcp_servers.logs.catalog import Naming
 from mcp_servers.logs.cells import UNTIMED
@@ -107,4 +108,4 @@ def open_logs(artifacts: Sequence[Artifact], survey: bool = False) -> tuple[list
 
 def extent(files: Sequence[LogFile]) -> str:
     lines, logs = sum(file.lines for file in files), len(files)
-    return f"{lines:,} line{'s' * (lines != 1)} in {logs:,} log{'s' * (logs != 1)}" if logs else ""
+    return f"{counted(lines, 'line')} in {counted(logs, 'log')}" if logs else ""

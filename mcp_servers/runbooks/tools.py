@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from mcp_servers.bounds import MAX_EXCERPT, MAX_SUMMARY, clip
+from mcp_servers.bounds import MAX_EXCERPT, MAX_SUMMARY, clip, counted
 from mcp_servers.evidence import Finding, Problem, Runbook, SourceError, Step, ToolResult
 from mcp_servers.masking import mask
 from mcp_servers.runbooks.document import Document, read_documents
@@ -36,7 +36,7 @@ def tools(sources: Sources) -> "list[Tool]":
             raise SourceError("truncated", detail, "Describe the symptom in a sentence or two.")
         shelf, fetched = sources.load("runbooks", Scope(text=query), _shelve)
         count = len(shelf.index.documents)
-        read = f"{count:,} runbook{'s' * (count != 1)}" if count or not shelf.problems else ""
+        read = counted(count, "runbook") if count or not shelf.problems else ""
         return shelf.index, fetched.annotate(ToolResult(read=read, problems=shelf.problems))
 
     def search_runbooks(query: str, limit: int = 3) -> ToolResult:

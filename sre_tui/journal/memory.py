@@ -14,10 +14,10 @@ from pydantic import TypeAdapter
 from agents.events import Confirmed, Diagnosed, Event
 from agents.session import Notify, Session
 from agents.state import State
+from mcp_servers.evidence import NOTABLE
 from sre_tui.wrapper import SessionWrapper
 
 _ALIKE = 0.5  # more of the two incidents' words are shared than not
-_UNUSUAL = 0.5  # the strength above which a finding is not noise
 _OPENING = 300  # characters: further on, a stack trace is all framework
 _WORD = re.compile(r"\b[^\W\d_]{3,}\b")
 
@@ -52,7 +52,7 @@ def _looks(state: State) -> tuple[str, frozenset[str]]:
     if causes:
         findings = [state.evidence[cited].finding for cited in causes[0].citations]
     else:
-        findings = [entry.finding for entry in state.evidence.values() if entry.finding.strength > _UNUSUAL]
+        findings = [entry.finding for entry in state.evidence.values() if entry.finding.strength > NOTABLE]
     symptoms = [finding for finding in findings if finding.role != "change"] or findings
     # The sources' own words: those of our summaries are much the same whatever went wrong.
     text = " ".join(f"{f.component} {f.kind} {f.excerpt[:_OPENING]}" for f in symptoms) or state.title

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.evidence import Incident, stamp, write
@@ -145,3 +147,15 @@ def test_a_backlog_is_the_doing_of_a_consumer_that_went_silent(incident):
 def test_one_component_spelled_in_two_cases_is_one_cause(incident):
     causes = incident.log("shop", "could not render").metric("Shop/error_rate", 0.01, 0.5).report()["causes"]
     assert [cause["component"] for cause in causes] == ["shop"]
+
+
+def test_a_probe_is_never_the_cause_and_points_at_what_it_probed(incident):
+    failure = {
+        "time": stamp(35),
+        "level": "error",
+        "probed_service": "api",
+        "msg": "got 503",
+        "occurrences": 20,
+    }
+    write(incident.log("api").folder, "logs/blackbox.log", json.dumps(failure))
+    assert [cause["component"] for cause in incident.report()["causes"]] == ["api"]

@@ -4,6 +4,7 @@ import ipaddress
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from mcp_servers.evidence import Finding
 from mcp_servers.kubernetes.addresses import Address, environment, is_ip, service_name
@@ -140,7 +141,8 @@ def _wrong_host(snapshot: Snapshot, address: Address, peers: list[Address]) -> F
         return fault("wrong_address", summary, address.proof, component=caller.name)
     if cluster.lacks("Service", namespace, host):
         summary = f"Its env {address.variable} names {address}, but there is no Service {host}"
-        return context("unknown_address", summary, address.proof, component=caller.name)
+        found = context("unknown_address", summary, address.proof, component=caller.name)
+        return replace(found, blames=(address.host, host))
     return None
 
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from mcp_servers.bounds import counted
 from mcp_servers.evidence import Finding
 from mcp_servers.kubernetes.cluster import Cluster, is_control_plane
 from mcp_servers.kubernetes.findings import (
@@ -12,7 +13,6 @@ from mcp_servers.kubernetes.findings import (
     LIKELY,
     POSSIBLE,
     brief,
-    counted,
     earliest,
     fault,
     finding,

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from datetime import timedelta
 
+from mcp_servers.bounds import counted
 from mcp_servers.evidence import Finding
 from mcp_servers.kubernetes.cluster import is_control_plane
 from mcp_servers.kubernetes.findings import (
@@ -11,7 +12,6 @@ from mcp_servers.kubernetes.findings import (
     LATENT,
     POSSIBLE,
     brief,
-    counted,
     earliest,
     fault,
     listed,

@@ -14,6 +14,7 @@ _TROUBLE = re.compile(
     r"(?i)error|exception|fatal|warn|fail|throttl|timed? ?out|refused|denied|unavailable|exceeded"
 )
 _NAME = re.compile(r"[\w-]+")
+_CALLER = re.compile(r"(?i)\b(?:(?:request|call|message|connection)s? from|caller|client)\W{1,4}[\w-]+")
 
 
 def blamed_in(aws: Aws, group: str, window: Window, onset: datetime | None, resources: Set[str]) -> set[str]:
@@ -22,5 +23,5 @@ def blamed_in(aws: Aws, group: str, window: Window, onset: datetime | None, reso
     span = Window(start=onset, end=window.end) if onset and from_onset else window
     asked = {"logGroupName": group, "limit": _LINES, "startFromHead": from_onset, **milliseconds(span)}
     lines = (event["message"] for event in aws.call("logs", "FilterLogEvents", **asked).get("events", ()))
-    named = {name for line in lines if _TROUBLE.search(line) for name in _NAME.findall(line)}
+    named = {name for line in lines if _TROUBLE.search(line) for name in _NAME.findall(_CALLER.sub("", line))}
     return {name for name in named & resources if words(name)}  # a table can be called main, or errors

@@ -47,7 +47,7 @@ class Probes:
             raise SourceError("no_data", f"Found no metrics in {self.aws.region}.", "Check --region.")
         plain = min(survey.metrics, key=lambda metric: metric.is_percentile)
         read_points(self.aws, [plain.query("probe", 300)], self.window)
-        return survey.describe_metrics()
+        return f"{len(survey.metrics):,} series of {listed(survey.measured)}"
 
     def _groups(self) -> list[str]:
         survey = self.survey()

@@ -16,7 +16,7 @@ from mcp_servers.aws.probes import Probes
 from mcp_servers.aws.runbooks import Runbooks
 from mcp_servers.aws.settings import GB, priced
 from mcp_servers.aws.subject import Subject
-from mcp_servers.aws.survey import NAMES_SHOWN, Survey, Surveyor
+from mcp_servers.aws.survey import Survey, Surveyor
 from mcp_servers.evidence import InputError, Reason, SourceError, Window
 from mcp_servers.live.gaps import Gaps, is_settled, listed
 from mcp_servers.live.kept import Kept
@@ -26,6 +26,7 @@ from mcp_servers.times import iso
 from mcp_servers.work import start
 
 _SECONDS_FOR_CHOICES = 4
+_NAMES_SHOWN = 8
 
 
 class AwsSource:
@@ -69,9 +70,9 @@ class AwsSource:
             return
         survey = self._first_survey.result()
         if survey.metrics:
-            yield f"Metrics: {survey.describe_metrics()}."
+            yield f"Metrics: those of {listed(survey.measured, _NAMES_SHOWN)}."
         if survey.groups:
-            yield f"Log groups: {listed(list(survey.groups), NAMES_SHOWN)}."
+            yield f"Log groups: {listed(list(survey.groups), _NAMES_SHOWN)}."
             yield f"Logs Insights may scan {priced(self._subject.settings.scan_budget_gb * GB)}."
 
     def probes(self) -> dict[str, Callable[[], str]]:

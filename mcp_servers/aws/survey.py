@@ -22,13 +22,12 @@ from mcp_servers.aws.names import group_component
 from mcp_servers.aws.related import Listing, balancer_calls, list_metrics, related_metrics
 from mcp_servers.aws.subject import Subject
 from mcp_servers.evidence import Problem, Window
-from mcp_servers.live.gaps import Gaps, is_settled, listed
+from mcp_servers.live.gaps import Gaps, is_settled
 from mcp_servers.live.kept import Kept
 from mcp_servers.work import start
 
 _RECENT = timedelta(hours=2)
 """ListMetrics can leave out what has been silent for three hours."""
-NAMES_SHOWN = 8
 _GROUPS_FOR_BLAME = 3
 _SECONDS_FOR_BLAME = 3
 
@@ -44,9 +43,10 @@ class Survey:
     group_problems: tuple[Problem, ...]
     call_problems: tuple[Problem, ...]
 
-    def describe_metrics(self) -> str:
-        components = list(dict.fromkeys(metric.component for metric in self.metrics))
-        return f"{len(self.metrics):,} series of {listed(components, NAMES_SHOWN)}"
+    @property
+    def measured(self) -> list[str]:
+        """The components that the metrics belong to."""
+        return list(dict.fromkeys(metric.component for metric in self.metrics))
 
 
 class Surveyor:
@@ -69,12 +69,12 @@ class Surveyor:
         recent = datetime.now(UTC) - window.start < _RECENT
         listing = self._listings.get((subject, recent), partial(list_metrics, self._aws, subject, recent))
         calls = {*subject.calls, *(graph_gaps.attempt(graph.result) or ())}
-        region = names.result()
+        offered = names.result()
 
         def choose(linked: set[str]) -> tuple[list[Metric], dict[str, str], Gaps]:
             metrics, gaps = related_metrics(subject, listing.metrics, linked), Gaps(group_gaps.problems)
             near = [*subject.components, *sorted(linked), *(m.component for m in metrics if m.owner)]
-            groups = self._groups(subject, region, list(dict.fromkeys(near)), gaps) if region else {}
+            groups = self._groups(subject, offered, list(dict.fromkeys(near)), gaps) if offered else {}
             groups.pop(subject.settings.change_log_group or "", None)
             return metrics, groups, gaps
 
@@ -82,11 +82,11 @@ class Surveyor:
         metrics, groups, gaps = choose(linked)
         unread = {m.component for m in listing.metrics if m.owner} - {m.component for m in metrics}
         unread.update(
-            group_component(name) for name in (region.names if region else ()) if name not in groups
+            group_component(name) for name in (offered.names if offered else ()) if name not in groups
         )
-        if blames := self._blames(subject, window, groups, unread - set(groups.values())):
-            metrics, groups, gaps = choose(linked | {callee for _, callee in blames})
-        every_call = sorted(calls | blames | balancer_calls(metrics))
+        if blamed := self._blamed(subject, window, groups, unread - set(groups.values())):
+            metrics, groups, gaps = choose(linked | blamed)
+        every_call = sorted(calls | balancer_calls(metrics))
         return Survey(metrics, groups, every_call, listing.problems, gaps.problems, graph_gaps.problems)
 
     def _group_names(self, subject: Subject, gaps: Gaps) -> GroupListing | None:
@@ -96,18 +96,14 @@ class Surveyor:
         region = gaps.attempt(lambda: self._regions.get(None, partial(list_groups, self._aws)))
         return region or function_groups(subject)
 
-    def _groups(self, subject: Subject, region: GroupListing, near: list[str], gaps: Gaps) -> dict[str, str]:
+    def _groups(self, subject: Subject, offered: GroupListing, near: list[str], gaps: Gaps) -> dict[str, str]:
         if subject.settings.log_groups:
-            return bounded({name: group_component(name, near) for name in region.names}, gaps)
-        return bounded(related_groups(self._aws, subject, region, near, gaps), gaps)
+            return bounded({name: group_component(name, near) for name in offered.names}, gaps)
+        return bounded(related_groups(self._aws, subject, offered, near, gaps), gaps)
 
-    def _blames(
-        self, subject: Subject, window: Window, groups: dict[str, str], unread: set[str]
-    ) -> set[Call]:
+    def _blamed(self, subject: Subject, window: Window, groups: dict[str, str], unread: set[str]) -> set[str]:
         """A hint, and so not worth a long wait. The logs fetch meets any failure again, and reports it."""
-        pending = {
-            start(partial(blamed_in, self._aws, group, window, subject.onset, unread)): component
-            for group, component in islice(groups.items(), _GROUPS_FOR_BLAME if unread else 0)
-        }
-        done = wait(pending, timeout=_SECONDS_FOR_BLAME).done
-        return {(pending[page], name) for page in done for name in Gaps().attempt(page.result) or ()}
+        nearest = islice(groups, _GROUPS_FOR_BLAME if unread else 0)
+        pages = [start(partial(blamed_in, self._aws, g, window, subject.onset, unread)) for g in nearest]
+        done = wait(pages, timeout=_SECONDS_FOR_BLAME).done
+        return {name for page in done for name in Gaps().attempt(page.result) or ()}

@@ -59,7 +59,7 @@ def test_it_says_what_it_chose(aws):
     assert discovery.place == "111122223333 eu-west-1"
     assert discovery.chosen == (f"Alarm checkout-errors (ALARM): breaching from {iso(alert.started_at)}.",)
     assert list(discovery.source.choices()) == [
-        "Metrics: 6 series of checkout.",
+        "Metrics: those of checkout.",
         f"Log groups: {GROUP}.",
         "Logs Insights may scan 5 GB, about $0.025.",
     ]
@@ -74,14 +74,15 @@ def test_an_alarm_that_its_metric_does_not_bear_out_is_not_said_to_breach(aws):
 
 def test_a_dependency_that_the_errors_name_is_read_whatever_it_is_called(aws):
     def line(ago, serial):
-        throttled = "ERROR table orders-v2 throttled in main" if serial % 2 else "INFO read from sessions"
+        failed = "ERROR table orders-v2 throttled in main, for a request from carts"
+        throttled = failed if serial % 2 else "INFO read from sessions"
         return throttled if ago <= 12 else calm(ago, serial)
 
     add_function(aws, failing_for=12)
     aws.groups.clear()
     aws.add_lines(GROUP, line, 120, 4)
     add_alarm(aws)
-    for table in ("orders-v2", "sessions", "main"):
+    for table in ("orders-v2", "sessions", "main", "carts"):
         aws.add_metric(
             "AWS/DynamoDB", "WriteThrottleEvents", {"TableName": table}, lambda ago: 300 * (ago < 14)
         )

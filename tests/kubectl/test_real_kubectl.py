@@ -30,6 +30,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def answer(self, path, world):
         last = path.rpartition("/")[2]
+        if last == "version":  # some builds ask first, and try for five seconds
+            return 200, {"major": "1", "minor": "32", "gitVersion": "v1.32.0"}
         if code := self.server.refusal:
             why = dict.fromkeys(("reason", "message"), self.responses[code][0])
             return code, {"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": code, **why}

@@ -139,6 +139,7 @@ def proxy():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.logins, server.status, server.body, server.free = [], 200, "", threading.Event()
         server.url = f"http://127.0.0.1:{server.server_port}"
+        server.handle_error = lambda *_: None  # a client that gave up
         server.free.set()
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server

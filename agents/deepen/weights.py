@@ -6,9 +6,7 @@ from enum import IntEnum
 from agents.claims.language import TROUBLE
 from agents.claims.relations import SAME_TIME
 from agents.outside import OUTSIDE
-from mcp_servers.evidence import Finding
-
-_CLEAR = 0.5  # the strength above which a finding is not noise
+from mcp_servers.evidence import NOTABLE, Finding
 
 
 class Weight(IntEnum):
@@ -31,7 +29,7 @@ def weight_of(finding: Finding, rivals: Sequence[Finding], is_victim: bool) -> W
         if finding.runbook or not TROUBLE.search(finding.excerpt):
             return Weight.NONE
         return Weight.EQUAL if finding.kind == OUTSIDE else Weight.SIGN
-    if finding.role == "change" or finding.strength < _CLEAR:
+    if finding.role == "change" or finding.strength < NOTABLE:
         return Weight.SIGN
     trouble = [rival for rival in rivals if rival.role != "change"]
     began = min((rival.time for rival in trouble if rival.time), default=None)

@@ -32,7 +32,11 @@ def _firing(env: str | None) -> list[Choice[Opener]]:
 
     settings = load_settings(Plan(incident=IncidentFlags(env=env)))
     return [
-        Choice(partial(_start, Plan(incident=IncidentFlags(env=settings.env, alarm=name))), name, alert.title)
+        Choice(
+            partial(_start, Plan(incident=IncidentFlags(env=settings.env, alarm=name))),
+            name,
+            "" if alert.title == name else alert.title,
+        )
         for name, alert in firing(settings)
     ]
 

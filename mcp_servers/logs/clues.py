@@ -34,6 +34,7 @@ _BYSTANDERS = re.compile(
             r"\b(?:client|remote_addr|referr?er|server|host|request): (?:\"[^\"]*+\"|\S+)",
             r"\b(?:client|(?<!error )from client|closed by|rhost=|client_ip=|remote_addr=|ip=) ?\d\S+",
             r"handshake error from .*",
+            r"\b(?:request|call|message|connection|event|job)s? from \S+|\b(?:caller|client|source|from)=\S+",
             r"\bon \S{1,60}:53\b",  # the DNS server
             r"(?<![\d.])[\d.]++:\d++->",  # the local end of a connection
             r"(?<![\w.+/:'-])'?[\w.+-]++'?@'?[\w.-]++",  # an account

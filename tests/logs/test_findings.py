@@ -193,6 +193,8 @@ def test_probes_are_witnesses_and_a_canary_release_is_not(logs):
             ["10.0.0.9"],
         ),
         ("could not mail ann@example.org, see https://docs.example.com/mail", []),
+        ("could not serve the request from web.example.com, caller=edge.example.com", []),
+        ("could not mail to:ann@mail.example.org", []),
         ("k8s.io/client-go/informers/factory.go:160: watch failed at 02:11:40", []),
         ("Access denied for user 'app'@'10.0.0.3' (using password: YES)", ["10.0.0.3"]),
     ],

@@ -48,7 +48,7 @@ def strangers(text: str, grounds: Sequence[Grounds]) -> list[str]:
     """A name or event that the evidence lacks, or else its missing words if they are too many."""
     evidence = " ".join(ground.text for ground in grounds)
     stems = frozenset[str]().union(*(ground.stems for ground in grounds))
-    values = _VALUE.findall(text)
+    values = set(_VALUE.findall(text)) - {"it"}  # which stands for a name or figure that was checked
     words = ["", *language.tokens(text), ""]
     new: list[str] = []
     for before, word, after in zip(words, words[1:], words[2:], strict=False):

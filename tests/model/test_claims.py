@@ -117,6 +117,7 @@ def problems(text):
         "The alert for 5xx above 5% coincides with checkout's failures [E1].",
         "No log line mentions a deadlock [E8].",
         "checkout could not complete its charges [E1].",
+        "The charges of service=checkout fail with status=503 [E1].",
         "I see that checkout keeps getting 503s, and struggles to settle its charges [E1].",
         "Gateway errors leapt from under 1% to about a quarter of requests [E9].",
         "Gateway errors are up to 24.6%, compared with 0.12% beforehand [E9].",

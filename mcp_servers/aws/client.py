@@ -87,9 +87,11 @@ class Aws:
             raise silence
         throttle_waits, transient_waits = list(_THROTTLE_WAITS), [_TRANSIENT_WAIT]
         while True:
-            checkpoint(self._wait_for_turn(operation, region))
             try:
-                answer: Json = getattr(self._client(service, region), xform_name(operation))(**parameters)
+                # The client comes first: making one is slow, and would bunch this call up with the next.
+                send = getattr(self._client(service, region), xform_name(operation))
+                checkpoint(self._wait_for_turn(operation, region))
+                answer: Json = send(**parameters)
                 return answer
             except (BotoCoreError, ClientError, ResponseParserError, ValueError) as error:
                 waits = (

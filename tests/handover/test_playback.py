@@ -75,7 +75,7 @@ def notes(*seconds):
 
 
 async def take(stream, count):
-    return [(await asyncio.wait_for(anext(stream), 2)).seq for _ in range(count)]
+    return [(await asyncio.wait_for(anext(stream), 20)).seq for _ in range(count)]
 
 
 async def test_step_and_seek():

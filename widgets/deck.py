@@ -26,6 +26,7 @@ class Deck(Widget):
     def __init__(self) -> None:
         super().__init__()
         self.diagnosis = DiagnosisPane()
+        self.diagnosis.set_height(_LEAST)
         self.conversation = LanePane("Conversation")
         self.conversation.display = False
         self.zoomed = False

@@ -8,6 +8,7 @@ from rich.text import Text
 from textual import events
 from textual.app import App
 from textual.filter import LineFilter
+from textual.geometry import Size
 from textual.screen import ModalScreen
 
 from sre_tui.tui import themes
@@ -53,7 +54,7 @@ class Shell(App[None], inherit_bindings=False):
         self.driver_class = TerminalDriver
         self.animation_level = "none"
         self.message = Text()
-        self._sized = False
+        self._drawn_size: Size | None = None
         self.failure: BaseException | None = None
         self.performers: list[object] = [self]
         """Where a `do_NAME` method is looked for when the view has none."""
@@ -96,11 +97,11 @@ class Shell(App[None], inherit_bindings=False):
         elif not (isinstance(event, events.Key) and not event.is_forwarded and await self._take(event)):
             await super().on_event(event)
 
-    def on_resize(self) -> None:
-        if self._sized:
+    def on_resize(self, event: events.Resize) -> None:
+        if self._drawn_size not in (None, event.size):
             self.do_redraw()
             self.set_timer(0.2, self.do_redraw)  # a frame of the old size may have been on its way
-        self._sized = True
+        self._drawn_size = event.size
 
     def on_pane_chosen(self, _message: Pane.Chosen) -> None:
         self.simulate_key("enter")

@@ -39,9 +39,9 @@ def test_an_idle_screen_is_silent_follows_resizing_and_copies_by_osc_52():
         terminal.wait_for("Allow cloudtrail")
         terminal.read(0.5)
         assert terminal.read(1.2) == b""
-        assert b"\x1b[24;1H" in terminal.output and b"\x1b[?1000h" in terminal.output
+        assert b"\x1b[24H" in terminal.output and b"\x1b[?1000h" in terminal.output
         terminal.resize(120, 40)
-        terminal.wait_for("\x1b[40;1H")
+        terminal.wait_for("\x1b[40H")
         terminal.answer("\ry", "\x1b]52;c;")
         terminal.type("\x03")
         assert terminal.finish() == 0 and restored(terminal) and b"left with 3 pieces" in terminal.output

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
+from mcp_servers.evidence import SourceError
 from sre_tui.options import IncidentFlags, OutputFlags
 from sre_tui.plan import Plan
 from sre_tui.present import present_plan, present_resumed
@@ -18,7 +19,7 @@ _PAST_SHOWN = 200
 
 def show_home(output: OutputFlags, env: str | None) -> None:
     sections = [
-        Section("Firing now", partial(_firing, env), "Nothing is firing, or the settings name no source."),
+        Section("Firing now", partial(_firing, env), "Nothing is firing."),
         Section("Past investigations", _past, "None yet."),
         Section("Scenarios", _scenarios, "None."),
     ]
@@ -31,6 +32,9 @@ def _firing(env: str | None) -> list[Choice[Opener]]:
     from sre_tui.settings import load_settings
 
     settings = load_settings(Plan(incident=IncidentFlags(env=env)))
+    if not {"aws", "prometheus"}.intersection(settings.live):
+        fix = "Set default_env, with AWS or Prometheus, in the settings."
+        raise SourceError("not_configured", "Not checked.", fix)
     return [
         Choice(
             partial(_start, Plan(incident=IncidentFlags(env=settings.env, alarm=name))),

@@ -6,10 +6,12 @@ from rich.text import Text
 
 from widgets.board import Board
 from widgets.canvas import Canvas, spread
+from widgets.rows import Row
 from widgets.text import ACCENT, BAD, QUIET, STRONG, WARN, number, period, seconds, styled
 
 _GAP = "  "
 _TITLE_ROOM = 22
+_MESSAGE_LINES = 3
 
 
 class Bar(Canvas):
@@ -38,6 +40,24 @@ class Bar(Canvas):
         if not first:
             return [styled(" ", ending)]
         return [spread(styled(" ", first), styled(_GAP, ending, " ") if ending else Text(), width)]
+
+
+class HintBar(Bar):
+    """The hints, or a message in their place. It grows to show all of one, since half a path is no use."""
+
+    DEFAULT_CSS = "HintBar { dock: bottom; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._message: list[Text] = []
+
+    def tell(self, message: Text) -> None:
+        row = Row(message, styled(" "), folds=True)
+        self._message = row.lines(self.app.size.width - 1, _MESSAGE_LINES) if message else []
+        self.set_height(len(self._message) or 1)
+
+    def draw(self, width: int, height: int) -> list[Text]:
+        return self._message or super().draw(width, height)
 
 
 def headline(board: Board, elapsed: float) -> tuple[Text, list[Text], Text]:

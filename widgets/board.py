@@ -7,7 +7,10 @@ from itertools import takewhile
 from agents import events
 from agents.events import Event
 from agents.report import Evidence, Gap, Unverified
+from agents.request import Request
 from agents.state import State, Usage
+from agents.steering import Steering
+from widgets.text import WINDOW_ARGUMENTS
 
 ORCHESTRATOR = "orchestrator"
 """Its lane is the conversation."""
@@ -46,6 +49,20 @@ class Lane:
     gaps: list[Gap] = field(default_factory=list)
     draft: Draft | None = None
     last_call: int | None = None
+    outcomes: dict[str, Call] = field(default_factory=dict)
+    """The row that stands for each call and result."""
+
+    def merge_repeat(self, call: Call, finished: events.ToolFinished) -> None:
+        """A repeat that found nothing new takes the old row, so that watching cannot bury the evidence."""
+        own = {name: value for name, value in call.called.arguments.items() if name not in WINDOW_ARGUMENTS}
+        outcome = repr((call.called.tool, own, finished.state, sorted(finished.citations)))
+        earlier, self.outcomes[outcome] = self.outcomes.get(outcome), call
+        if earlier and earlier is not call:
+            self.remove(call)
+            self.last_call = self.entries.index(earlier)
+            self.entries[self.last_call] = call
+            if self.anchor >= len(self.entries):
+                self.anchor = self.last_call
 
     def lead_with(self, entry: Entry) -> None:
         self.anchor = len(self.entries)
@@ -65,6 +82,8 @@ class Board:
         self.state = State()
         self.spent_before = Usage()
         """Before the latest question or sweep, each of which has budgets of its own."""
+        self.steering = Steering.of(Request(), ())
+        """Its focus, and what is ruled out."""
         self.conversation = Lane(ORCHESTRATOR, "Conversation")
         self.lanes: dict[str, Lane] = {}
         self.calls: dict[str, Call] = {}
@@ -97,7 +116,8 @@ class Board:
             case events.ToolFinished() if body.call in self.calls:
                 self.calls[body.call].finished = body
                 self.approvals.pop(body.call, None)
-                self._lane(body.agent)
+                call = self.calls[body.call]
+                self._lane(call.called.agent).merge_repeat(call, body)
             case events.ApprovalRequested():
                 self._call(body)
                 self.approvals[body.call] = body
@@ -119,8 +139,10 @@ class Board:
                     lane.entries.append(body.claim)
             case events.Asked():
                 self.spent_before = replace(self.state.usage)
-                if body.action == "ask":
+                if body.action in ("ask", "search"):
                     self._lane(ORCHESTRATOR).lead_with(body)
+                elif body.action in ("focus", "rule_out"):
+                    self.steering = Steering.of(Request(), self.state.conversation)
             case events.ModelCalled():
                 self.requests.append((event.at, body))
             case events.Settled():

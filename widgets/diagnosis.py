@@ -7,6 +7,7 @@ from rich.text import Text
 from agents.events import Noticed
 from agents.report import Cause, Diagnosis
 from agents.state import State
+from agents.steering import Steering
 from widgets.board import Board
 from widgets.lane import gap_row, unverified_row
 from widgets.pane import Pane
@@ -39,6 +40,7 @@ class DiagnosisPane(Pane):
         rows = [
             *_approvals(board),
             *_verdict(state),
+            *_steered(board.steering),
             *_next_step(state),
             *missing[:1],
             *(replace(row, folds=True) for row in missing[1:]),
@@ -100,6 +102,16 @@ def _overruling(diagnosis: Diagnosis) -> list[Row]:
     if not diagnosis.overruled:
         return []
     return [Row(styled((f"The model overruled the sweep, which put {diagnosis.overruled} first.", MODEL)))]
+
+
+def _steered(steering: Steering) -> list[Row]:
+    """The ranking obeys the engineer, so it must not pass for the evidence's own answer."""
+    parts = [f"Focused on {steering.focus}."] if steering.focus else []
+    if steering.ruled_out:
+        parts.append(f"Ruled out {', '.join(sorted(steering.ruled_out))}.")
+    if not parts:
+        return []
+    return [Row(styled(" ".join(parts)), styled(("You  ", WARN)), styled(("f undoes it", QUIET)), folds=True)]
 
 
 def _next_step(state: State) -> list[Row]:

@@ -1,11 +1,14 @@
 """An agent's pane: its tool calls, evidence, gaps and words."""
 
+import re
+from dataclasses import replace
 from functools import partial
 
 from rich.text import Text
 
 from agents import events
 from agents.report import Evidence, Gap, Unverified
+from mcp_servers.evidence import Finding
 from widgets.board import ORCHESTRATOR, Board, Call, Draft, Entry, Lane
 from widgets.canvas import FRAME_HEIGHT, FRAME_WIDTH
 from widgets.charts import sparkline
@@ -28,7 +31,9 @@ from widgets.text import (
     styled,
 )
 
-_LEAST_SPARK = 5
+_LEAST_SPARK, _MOST_SPARK = 4, 24
+_LEAST_NAME = 9
+_OLD_VALUE = re.compile(r"(?<= )[^ →]+→")
 _MOST_APPENDED = 4  # the conversation lists all that an answer cites below it
 
 
@@ -43,17 +48,21 @@ class LanePane(Pane):
     def _row(self, lane: Lane, board: Board, entry: Entry) -> Row:
         match entry:
             case Call():
-                return call_row(entry, board)
+                return _call_row(entry, board, self.size.width - FRAME_WIDTH)
             case Evidence():
-                return evidence_row(entry, spark_width=min(max(self.size.width // 7, _LEAST_SPARK), 24))
-            case Gap():
-                return gap_row(entry)
+                return evidence_row(entry, self.size.width - FRAME_WIDTH)
+            case Gap():  # a dim remark must not push the evidence out of sight
+                yields = entry.reason == "not_configured" and any(
+                    type(one) is Evidence for one in lane.entries
+                )
+                return replace(gap_row(entry), folds=yields)
             case Unverified():
                 return unverified_row(entry)
             case Draft():
                 return self._draft_row(entry)
             case events.Asked():
-                return Row(styled((entry.text, STRONG)), lead=styled(("> ", ACCENT)))
+                sign = "/ " if entry.action == "search" else "> "
+                return Row(styled((entry.text, STRONG)), lead=styled((sign, ACCENT)))
             case events.Answered():
                 own = entry.agent in (lane.agent, ORCHESTRATOR)
                 speaker = "" if own else f"{board.title_of(entry.agent)}: "
@@ -85,7 +94,7 @@ def lane_status(lane: Lane, quiet_when_done: bool = False) -> Text:
     return status
 
 
-def call_row(call: Call, board: Board) -> Row:
+def _call_row(call: Call, board: Board, width: int) -> Row:
     word, style = call_state(call, board)
     tail = ""
     if call.finished:
@@ -94,9 +103,11 @@ def call_row(call: Call, board: Board) -> Row:
         share = min(max(call.progress.done / call.progress.total, 0), 1)
         tail = f"{('█' * round(share * 5)).ljust(5, '░')} {share:.0%}"
     doing = f" {call.progress.message}" if call.progress and not call.finished else ""
-    text = styled(call.called.tool, (f"({brief_arguments(call.called.arguments)}){doing}", QUIET))
+    tool, rest = call.called.tool, f"{brief_arguments(call.called.arguments)}){doing}"
+    splits_a_word = len(f"{word} {tool}({rest.partition(' ')[0]}") > width
     return Row(
-        text,
+        styled(tool, ("(" + "\n" * splits_a_word + rest, QUIET)),
+        brief=styled(tool, (f"({rest}", QUIET)),
         lead=styled((f"{word} ", style)),
         tail=styled((tail, QUIET)),
         folds=True,
@@ -121,20 +132,37 @@ def call_state(call: Call, board: Board) -> tuple[str, str]:
     return ("ok", GOOD) if call.finished.state == "data" else ("none", QUIET)
 
 
-def evidence_row(evidence: Evidence, spark_width: int, margin: Text | str = "") -> Row:
+def evidence_row(evidence: Evidence, width: int, margin: Text | str = "") -> Row:
+    """The row for a pane with `width` columns inside its frame."""
     finding = evidence.finding
-    component = (f"{finding.component} " if finding.component else "", STRONG)
-    text = styled(component, finding.runbook.title if finding.runbook else finding.summary)
-    count = f"×{finding.count:,} " if finding.count and finding.count > 1 else ""
-    brief = styled(component, (count, QUIET), finding.brief) if finding.brief else None
+    lead = styled(margin, (evidence.id, CITATION), " ")
+    component = f"{finding.component} " if finding.component else ""
+    text = styled((component, STRONG), finding.runbook.title if finding.runbook else finding.summary)
+    spark_width = min(max(width // 8, _LEAST_SPARK), _MOST_SPARK)
     # In a narrow pane a log line's words say more than its shape.
     shaped = finding.trend and (spark_width > _LEAST_SPARK or not finding.line)
     spark = sparkline(finding.trend, spark_width) if finding.trend and shaped else ""
+    brief = _brief(finding, width - lead.cell_len - len(spark) - bool(spark)) if finding.brief else None
     style = QUIET if finding.role == "context" else BAD if finding.role == "fault" else WARN
-    lead = styled(margin, (evidence.id, CITATION), " ")
     return Row(
         text, lead, styled((spark, style)), folds=True, citations=(evidence.id,), brief=brief, flush=True
     )
+
+
+def _brief(finding: Finding, room: int) -> Text:
+    """A figure that is cut reads as another figure, so the old value goes first, then part of the name."""
+    name, words = finding.component or "", finding.brief
+    count = f"×{finding.count:,} " if finding.count and finding.count > 1 else ""
+    if finding.trend and not finding.line:
+        if len(f"{name} {count}{words}") > room:
+            words = _OLD_VALUE.sub("→", words, count=1)
+        name = _shortened(name, max(room - len(f" {count}{words}"), _LEAST_NAME))
+    return styled((f"{name} " * bool(name), STRONG), (count, QUIET), words)
+
+
+def _shortened(name: str, most: int) -> str:
+    """Cut in the middle, since names often differ only at one end."""
+    return name if len(name) <= most else f"{name[: most * 2 // 3]}…{name[most * 2 // 3 + 1 - most :]}"
 
 
 def gap_row(gap: Gap, source: str = "") -> Row:

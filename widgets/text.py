@@ -22,17 +22,21 @@ QUIET = "dim"
 STRONG = "bold"
 
 PARTIAL = "[Partial]"
+WINDOW_ARGUMENTS = ("since", "until", "onset")
 
 # Controls, the marks that reorder or break a line, and lone surrogates, which cannot be written.
 _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Joiners, skin tones and the emoji selector: terminals disagree on their width, which bends the frames.
+_JOINING = re.compile("[\u200d\ufe0f\U0001f3fb-\U0001f3ff]")
 _CITED = re.compile(r"\[E\d+\]")
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ](\d\d:\d\d)[\d:.]*(?:Z|\+00:00)")
-_WINDOW_ARGUMENTS = ("since", "until", "onset")
 
 
 def printable(text: str) -> str:
     """The text with nothing that a terminal would obey. Newlines stay."""
-    return _UNSAFE.sub("\ufffd", text.replace("\r\n", "\n").replace("\t", "    "))
+    if text.isascii() and text.isprintable():
+        return text
+    return _UNSAFE.sub("\ufffd", _JOINING.sub("", text).replace("\r\n", "\n").replace("\t", "    "))
 
 
 def styled(*parts: str | tuple[str, str] | Text) -> Text:
@@ -83,10 +87,10 @@ def period(window: Window) -> str:
 def brief_arguments(arguments: Mapping[str, object]) -> str:
     """What sets a call apart comes first, then its window as clock times."""
     given = {name: value for name, value in arguments.items() if value is not None and value != ""}
-    own = [f"{name}={_literal(value)}" for name, value in given.items() if name not in _WINDOW_ARGUMENTS]
+    own = [f"{name}={_literal(value)}" for name, value in given.items() if name not in WINDOW_ARGUMENTS]
     times = [
         f"{name}={_ISO_TIME.sub(lambda time: time[1], str(given[name]))}"
-        for name in _WINDOW_ARGUMENTS
+        for name in WINDOW_ARGUMENTS
         if name in given
     ]
     return ", ".join(own + times)

@@ -100,8 +100,10 @@ class IncidentApp(Shell):
                 self._working_since += time.monotonic() - self._folded
             self._folded = time.monotonic()
             self.board.apply(event)
-            if isinstance(event.body, events.Noticed) and len(self.screen_stack) > 1:
-                self.message = notice_text(event.body)  # the diagnosis, where notices stay, is out of sight
+            # Notices stay in the diagnosis, which another view hides and a conversation cuts short.
+            covered = len(self.screen_stack) > 1 or self.board.conversation.entries
+            if isinstance(event.body, events.Noticed) and covered:
+                self.message = notice_text(event.body)
 
     async def review(self, request: events.ApprovalRequested) -> None:
         from sre_tui.tui.dialogs import Approval

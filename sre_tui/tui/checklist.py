@@ -45,7 +45,7 @@ class ChecklistView(IncidentView):
 
     def fit(self) -> None:
         super().fit()
-        self.fit_to_content(self._details, 0.35)
+        self.fit_to_content(self._details, 0.45)
 
     def hints(self) -> list[str]:
         absent = "open:edit value" if self.pane is self._steps else "next_pane:values"

@@ -52,7 +52,10 @@ class Controls:
         await self._prompt("Search the logs", partial(self._steer, "search"))
 
     async def do_focus(self) -> None:
-        await self._prompt("Focus on", partial(self._steer, "focus"), choices=self._components())
+        choices = self._components()
+        if self._app.board.steering.focus:
+            choices.insert(0, Row(styled("everything", ("  ends the focus", QUIET)), subject=""))
+        await self._prompt("Focus on", partial(self._steer, "focus"), choices=choices)
 
     async def do_rule_out(self) -> None:
         then = partial(self._steer, "rule_out")
@@ -81,7 +84,8 @@ class Controls:
         self._begin_turn(Steer(action=action, text=text), expects_answer=action == "search")
 
     def _begin_turn(self, command: Ask | Steer, expects_answer: bool) -> None:
-        if not command.text:
+        ends_focus = isinstance(command, Steer) and command.action == "focus"
+        if not (command.text or ends_focus):
             return
         self._app.link.send(command)
         self._app.show_overview()
@@ -120,6 +124,7 @@ class Controls:
         ranks = {
             cause.component: f"  cause {place}, {cause.confidence}" for place, cause in enumerate(causes, 1)
         }
+        ranks |= dict.fromkeys(sorted(self._app.board.steering.ruled_out), "  ruled out")
         names = [subject.component if isinstance(subject, Cause) else selected, *ranks]
         names += [evidence.finding.component for evidence in state.evidence.values()]
         return [

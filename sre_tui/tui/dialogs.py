@@ -109,7 +109,7 @@ class Prompt(Dialog):
             rows = [row for _, row in values]
             if self._free and not any(value == wanted for value, _ in values):
                 rows.append(Row(styled(typed, ("  as typed", QUIET)), folds=True, subject=typed))
-        self._list.show(rows)
+        self._list.show(rows, None if rows else styled(("nothing matches", WARN)))
         self._list.select(0)
 
 

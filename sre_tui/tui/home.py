@@ -77,7 +77,7 @@ class Home(View, Generic[T]):
     def fit(self) -> None:
         super().fit()
         width, room = self.app.size.width, self.app.size.height - 2
-        wants = [pane.height_for(width, room) for pane in self.panes]
+        wants = [pane.height_for(width, room, limit=2) for pane in self.panes]
         for pane, height in zip(self.panes, share(room, wants, least=3), strict=True):
             pane.set_height(room if self.zoomed else height)
 
@@ -91,7 +91,9 @@ class Home(View, Generic[T]):
         try:
             choices = section.load()
         except (SourceError, InputError, OSError) as error:
-            self.call_later(self._show, pane, [Row(styled((mask(str(error)), BAD)))], styled(("failed", BAD)))
+            unnamed = isinstance(error, SourceError) and error.problem.reason == "not_configured"
+            row = Row(styled((mask(str(error)), QUIET if unnamed else BAD)))
+            self.call_later(self._show, pane, [row], Text() if unnamed else styled(("failed", BAD)))
         except Exception as error:
             self.call_later(self.shell.fail, error)
         else:

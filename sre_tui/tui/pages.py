@@ -10,6 +10,7 @@ from agents.report import Cause, Evidence, Moment
 from mcp_servers.times import clock, iso
 from sre_tui.tui.incident_view import IncidentView
 from widgets.board import Call
+from widgets.canvas import FRAME_WIDTH
 from widgets.charts import MARKS, moment_strip
 from widgets.diagnosis import cause_row
 from widgets.figure import Figure
@@ -98,7 +99,8 @@ class PathView(IncidentView):
             corner = "  ╭─ " if step == 0 else "  ╰→ " if last else "  ├→ "
             rows.append(Row(styled((component, STRONG), (f"  {role}", style)), styled((corner, ACCENT))))
             rail = styled(("       " if last else "  │    ", ACCENT))
-            rows += [evidence_row(one, 12, rail) for one in about.get(component, [])[:_EVIDENCE_PER_HOP]]
+            strongest = about.get(component, [])[:_EVIDENCE_PER_HOP]
+            rows += [evidence_row(one, self.app.size.width - FRAME_WIDTH, rail) for one in strongest]
         return rows
 
 
@@ -210,5 +212,6 @@ class CallView(IncidentView):
             rows += [labelled("Took", seconds(finished.seconds)), labelled("Read", result.read or "nothing")]
             rows += [labelled(one.reason, f"{one.detail} {one.fix}") for one in result.problems]
             rows += [labelled("Left out", f"{result.omitted:,} weaker findings")] * bool(result.omitted)
-            rows += [evidence_row(evidence[name], 12) for name in finished.citations if name in evidence]
+            width = self.app.size.width - FRAME_WIDTH
+            rows += [evidence_row(evidence[name], width) for name in finished.citations if name in evidence]
         self.pane.show(rows, styled(call_state(self._call, self.board)))

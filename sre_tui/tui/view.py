@@ -10,7 +10,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 from sre_tui.tui.actions import ACTIONS
-from widgets.bars import Bar, hint
+from widgets.bars import Bar, HintBar, hint
 from widgets.pane import Pane
 from widgets.text import styled
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 class View(Screen[None]):
     AUTO_FOCUS = ""
-    DEFAULT_CSS = "View { overflow: hidden; } View > Canvas { height: 1fr; } View > Bar.line { height: 1; }"
+    DEFAULT_CSS = "View { overflow: hidden; } View > Pane, View > Figure { height: 1fr; }"
 
     focused: Reactive[Widget | None] = Reactive(None, repaint=False)  # panes repaint themselves
 
@@ -30,7 +30,7 @@ class View(Screen[None]):
     def __init__(self, *panes: Pane) -> None:
         super().__init__()
         self._panes = list(panes)
-        self.header, self.footer = Bar().add_class("line"), Bar().add_class("line")
+        self.header, self.footer = Bar(), HintBar()
         self.zoomed = False
 
     @property
@@ -92,11 +92,10 @@ class View(Screen[None]):
 
     def update_bars(self) -> None:
         self.header.show(*self.shell.headline())
-        if self.shell.message:
-            return self.footer.show(self.shell.message)
+        self.footer.tell(self.shell.message)
         named = (entry.partition(":") for entry in self.hints())
         offered = [_hint(name, label) for name, _, label in named if self.shell.handler(name, self)]
-        return self.footer.show(Text(), offered, styled(_hint("help"), "  ", _hint("quit")))
+        self.footer.show(Text(), offered, styled(_hint("help"), "  ", _hint("quit")))
 
     def go_to(self, pane: Pane) -> None:
         self.set_focus(pane, scroll_visible=False)

@@ -46,7 +46,7 @@ async def search_logs(gate: Gate, team: Team, steering: Steering, text: str) -> 
     elif reply.result.problems:
         answer = f'Could not search all logs for "{text}": {reply.result.problems[0].detail}'
     else:
-        answer = f'No line holds "{text}" in {reply.result.read}.'
+        answer = f'No line holds "{text}". Read {reply.result.read}.'
     return Answered(agent=reader.id, text=answer, citations=tuple(entry.id for entry in reply.evidence))
 
 

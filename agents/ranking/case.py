@@ -21,3 +21,8 @@ class Case:
     @property
     def evidence(self) -> list[Evidence]:
         return list({entry.id: entry for reply in self.replies for entry in reply.evidence}.values())
+
+    @property
+    def failures(self) -> list[Gap]:
+        """The gaps of sources that were named and then failed."""
+        return [gap for gap in self.gaps if gap.reason != "not_configured"]

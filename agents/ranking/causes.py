@@ -117,6 +117,6 @@ def _summary(sentences: list[str]) -> str:
     text = clip(first, MAX_SUMMARY)
     for sentence in rest:
         room = MAX_SUMMARY - len(text) - 1
-        if len(sentence) <= room or room >= _SHORTEST_SENTENCE:
+        if len(sentence) <= room or (room >= _SHORTEST_SENTENCE and "…" not in sentence[:room]):
             text += " " + clip(sentence, room)
     return text

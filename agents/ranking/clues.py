@@ -76,7 +76,7 @@ def weigh(case: Case, system: System, onset: datetime | None) -> list[Clue]:
         weight, component = _base_weight(finding), system.component(finding.component)
         # A probe runs when it runs, and reports only failures, so the timing of its log says nothing.
         if finding.role != "change" and component not in system.witnesses:
-            weight *= _timeliness(finding, onset, alerted)
+            weight *= 1 if _was_succeeded(finding, signs) else _timeliness(finding, onset, alerted)
             if fresh >= weight * HALF and _predates_data(finding, alerted):
                 weight *= HALF
             if finding.kind == "shift" and {wanted, finding.signal} == {"errors", "latency"}:
@@ -98,6 +98,15 @@ def _confirmed(entry: Evidence, signs: Sequence[Finding]) -> Evidence:
 
 def _base_weight(finding: Finding) -> float:
     return finding.strength * (_SYMPTOM_WEIGHT[finding.signal] if finding.role == "symptom" else 1)
+
+
+def _was_succeeded(error: Finding, signs: Sequence[Finding]) -> bool:
+    """Errors stop when a circuit breaker opens, and the breaker's own begin: the trouble is not over."""
+    if not (error.time and error.ended and error.blames):
+        return False
+    own = [sign for sign in signs if sign.component == error.component and sign.signal == "errors"]
+    lasting = [sign.time for sign in own if sign.time and sign.strength >= NOTABLE and not sign.ended]
+    return any(error.time < began <= error.ended + LAG / 10 for began in lasting)
 
 
 def _timeliness(finding: Finding, onset: datetime | None, alerted: datetime | None) -> float:

@@ -24,12 +24,11 @@ def alert_is_quiet(case: Case) -> bool:
 
 def why_not_healthy(case: Case, clues: Sequence[Clue]) -> str:
     """With no cause to name: the reason not to say healthy, or nothing."""
-    failed = [gap for gap in case.gaps if gap.reason != "not_configured"]
     signal = _alerting_signal(case)
     if case.unfinished:
         return f"No cause so far, but these did not finish: {', '.join(case.unfinished)}."
-    if failed:
-        return f"No cause in what could be read. The missing evidence may decide it: {failed[0].fix}"
+    if case.failures:
+        return "No cause in what could be read. The evidence that is missing may decide it."
     if case.steering.focus or case.steering.ruled_out:
         return "No cause is left within your focus and what you ruled out. Widen either to see more."
     if not (read := [reply for reply in case.replies if reply.result.read and reply.result.span]):
@@ -61,8 +60,8 @@ def why_not_healthy(case: Case, clues: Sequence[Clue]) -> str:
 
 def what_would_decide(case: Case, ranked: Sequence[Suspect], system: System) -> str:
     first = ranked[0].component
-    if failed := [gap for gap in case.gaps if gap.reason != "not_configured"]:
-        return f"The evidence against {first} is weak, and some is missing. {failed[0].fix}"
+    if case.failures:
+        return f"The evidence against {first} is weak, and some is missing. {case.failures[0].fix}"
     if not system.is_linked(first) and len(system.observed) > 1:
         return f"{first} may be a victim. Traces or a call graph (topology.csv) would show what it waits on."
     rivals = " and ".join(suspect.component for suspect in ranked[:2])
@@ -83,10 +82,10 @@ def what_was_read(case: Case) -> str:
 
 
 def _standing(case: Case) -> str:
-    errors = [entry for entry in case.evidence if entry.finding.kind == "standing_error"]
+    errors = [entry for entry in case.evidence if entry.finding.kind in ("standing_error", "error_pattern")]
     loudest = max(errors, key=lambda entry: entry.finding.count or 0, default=None)
     return (
-        f" Some errors were there all along, most of them in {loudest.finding.component}. [{loudest.id}]"
+        f" Some errors are not known to be new, most of them in {loudest.finding.component}. [{loudest.id}]"
         if loudest
         else ""
     )

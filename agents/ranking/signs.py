@@ -124,6 +124,8 @@ class Signs:
             signs = [sign for sign in signs if sign.is_fault]  # its trouble is by its own account our doing
         if any(sign.is_down for sign in self._signs[name]):  # a dependency's stray errors take nothing down
             signs = [sign for sign in signs if sign.is_fault or sign.is_down or sign.clue.component == name]
+        if began := symptom.finding.time:  # what was over elsewhere before it began is not its cause
+            signs = [s for s in signs if s.clue.component == name or (s.finding.ended or began) >= began]
         if symptom.is_fault:  # it takes more than its own word to excuse a fault
             signs = [sign for sign in signs if sign.clue.component != name]
         return max((sign.weight * _can_cause(sign, symptom.finding) for sign in signs), default=0)

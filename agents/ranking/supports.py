@@ -8,7 +8,7 @@ from agents.ranking.clues import HALF, Clue
 from mcp_servers.evidence import Finding
 
 _DOWN = ("crash_loop", "probe_failing", "not_ready", "stopped")
-_LOGGED_ERRORS = ("new_pattern", "surge", "error_pattern")
+_LOGGED = ("new_pattern", "surge", "error_pattern", "skipped_step")
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Support:
     @property
     def is_proven(self) -> bool:
         """A logged error can be a victim's however it is worded: pools drain behind a slow database."""
-        return self.is_fault and self.finding.kind not in _LOGGED_ERRORS
+        return self.is_fault and self.finding.kind not in _LOGGED
 
 
 @dataclass

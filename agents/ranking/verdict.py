@@ -1,5 +1,6 @@
 """Decides between a cause, healthy and inconclusive."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -30,13 +31,13 @@ def diagnose(case: Case) -> Diagnosis:
         if clue.component.casefold() not in ruled_out
     ]
     asked = case.steering.focus or (case.alert and case.alert.component)
-    target = system.host(asked) if asked else None
+    target = system.host(asked) if asked else _mentioned(case, system)
     ranked = [s for s in rank(clues, system, onset, target) if s.component.casefold() not in ruled_out]
     if case.steering.focus:
         ranked = [s for s in ranked if target in (s.component, *s.victims)]
     ranked = _worth_naming(ranked, case, target)
 
-    blind = bool(case.unfinished) or any(gap.reason != "not_configured" for gap in case.gaps)
+    blind = bool(case.unfinished or case.failures)
     confidence: Confidence = confidence_in(ranked, blind) if ranked else "low"
     if case.unfinished and confidence == "high":
         confidence = "medium"
@@ -57,6 +58,13 @@ def diagnose(case: Case) -> Diagnosis:
     return replace(
         diagnosis, status="inconclusive" if doubt else "healthy", note=doubt or what_was_read(case)
     )
+
+
+def _mentioned(case: Case, system: System) -> str | None:
+    """The component that the question or the alert's title is about, if it names just one."""
+    words = re.findall(r"[\w.-]*\w", f"{case.question} {case.alert.title if case.alert else ''}")
+    named = set(filter(None, map(system.known, words)))
+    return named.pop() if len(named) == 1 else None
 
 
 def _worth_naming(ranked: Sequence[Suspect], case: Case, target: str | None) -> list[Suspect]:

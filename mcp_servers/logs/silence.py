@@ -13,6 +13,8 @@ from mcp_servers.times import clock, from_epoch
 
 _ENOUGH_PAIRS = 6
 _SAME_TASK = 1.0  # seconds between two steps of one task
+_SEVERAL = 3
+_ELSEWHERE = 0.7  # the caller may only have stopped asking
 _MOST_COMPARED = 500
 
 
@@ -51,31 +53,37 @@ def _gone_quiet(store: Store, view: View) -> Iterator[Oddity]:
 
 
 def _skipped_steps(store: Store, view: View) -> Iterator[Oddity]:
-    """Two lines that always came together, of which only one still comes: the code now takes another path.
+    """Lines that always came together, of which one no longer comes: the code now takes another path.
 
     This catches faults that log no error, and holds whatever the mix of requests does.
     """
     size = len(store.component_of)
     normal, now = rates.totals(view.normal, size), rates.totals(view.current, size)
-    candidates = np.flatnonzero((normal >= _ENOUGH_PAIRS) & (store.severity_of == Severity.NORMAL))
-    pairing = store.component_of[candidates] << 40 | normal[candidates].astype(np.int64)
-    order = np.argsort(pairing, kind="stable")
-    for twins in np.split(candidates[order], runs(pairing[order])[1:])[:_MOST_COMPARED]:
-        if len(twins) < 2:
-            continue
-        going = of_series(view.current, int(lasting := twins[np.argmax(now[twins])]))
-        for series in map(int, twins[now[twins] <= now[lasting] - _ENOUGH_PAIRS][:_MOST_COMPARED]):
-            usual, seen = of_series(view.normal, series), of_series(view.current, series)
-            alone = going.time > (seen.last.max() + _SAME_TASK if len(seen.key) else 0)
-            skips = int(going.events[alone].sum())
-            if skips >= _ENOUGH_PAIRS and _together(usual, of_series(view.normal, int(lasting))):
-                since = float(going.time[alone][0])
-                lead_in = (
-                    f"Has skipped a step {skips:,} times since {clock(from_epoch(since))}; it no longer logs"
-                )
-                yield Oddity(
-                    "skipped_step", series, 0.9 - 1.5 / skips, int(usual.position[-1]), since, 0, lead_in
-                )
+    routine = np.flatnonzero((normal >= _ENOUGH_PAIRS) & (store.severity_of == Severity.NORMAL))
+    routine = routine[np.argsort(normal[routine], kind="stable")]
+    for twins in np.split(routine, runs(normal[routine].astype(np.int64))[1:])[-_MOST_COMPARED:]:
+        fewer = twins[now[twins] <= now[twins].max(initial=0) - _ENOUGH_PAIRS][:_MOST_COMPARED]
+        owners = store.component_of[twins]
+        for series in map(int, fewer):
+            owner = store.component_of[series]
+            own = twins[(owners == owner) & (now[twins] >= now[series] + _ENOUGH_PAIRS)]
+            # Twins in other components count only if the task still runs to its end in all of them.
+            only_here = len(twins) - len(fewer) >= _SEVERAL and (store.component_of[fewer] == owner).all()
+            lasting = own if len(own) else twins if only_here else twins[:0]
+            if len(lasting) and (oddity := _skipped(view, series, int(lasting[np.argmax(now[lasting])]))):
+                yield oddity if len(own) else oddity._replace(strength=oddity.strength * _ELSEWHERE)
+
+
+def _skipped(view: View, series: int, twin: int) -> Oddity | None:
+    usual, seen = of_series(view.normal, series), of_series(view.current, series)
+    going = of_series(view.current, twin)
+    alone = going.time > (seen.last.max() + _SAME_TASK if len(seen.key) else 0)
+    skips = int(going.events[alone].sum())
+    if skips < _ENOUGH_PAIRS or not _together(usual, of_series(view.normal, twin)):
+        return None
+    since = float(going.time[alone][0])
+    lead_in = f"Has skipped a step {skips:,} times since {clock(from_epoch(since))}; it no longer logs"
+    return Oddity("skipped_step", series, 0.9 - 1.5 / skips, int(usual.position[-1]), since, 0, lead_in)
 
 
 def _together(one: Cells, other: Cells) -> bool:

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from agents.events import Asked
 from agents.report import Gap, Moment
+from agents.request import Request
 from agents.state import State
+from agents.steering import Steering
 from mcp_servers.bounds import clip
 from mcp_servers.evidence import Window
 from mcp_servers.times import clock, iso
@@ -86,6 +88,11 @@ def answer(state: State) -> list[Section]:
     if state.confirmed:
         fix = f" Fix: {state.confirmed.fix}" if state.confirmed.fix else ""
         notes.append(Item("Confirmed cause", f"{state.confirmed.component}.{fix}"))
+    steering = Steering.of(Request(), state.conversation)
+    if steering.focus:
+        notes.append(Item("Focus", f"Only {steering.focus} and what it depends on were ranked."))
+    if steering.ruled_out:
+        notes.append(Item("Ruled out", ", ".join(sorted(steering.ruled_out))))
     if diagnosis and diagnosis.note:
         notes.append(Item("", diagnosis.note))
     if diagnosis and diagnosis.causes and len(diagnosis.causes[0].path) > 1:

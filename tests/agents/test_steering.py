@@ -63,5 +63,5 @@ async def test_a_search_that_finds_nothing_says_what_was_read(solved):
     async with driving(investigate(solved)) as driver:
         await driver.turn()
         state = await driver.turn(session.Steer(action="search", text="deadlock"))
-    assert state.conversation[-1].text.startswith('No line holds "deadlock" in ')
+    assert state.conversation[-1].text.startswith('No line holds "deadlock". Read ')
     assert not state.partial

@@ -159,3 +159,12 @@ def test_strict_exits_3_on_a_partial_report(cli, incident):
 def test_the_screen_is_refused_without_a_terminal(cli):
     run = cli("replay", "stripe-outage", "--format", "tui")
     assert (run.code, "needs a terminal" in run.err) == (2, True)
+
+
+def test_a_steered_ranking_says_so():
+    state = state_with("text")
+    state.conversation += [
+        events.Asked(text="db", action="rule_out"),
+        events.Asked(text="web", action="focus"),
+    ]
+    assert re.search(r"Only web and.*Ruled out\W+db", render(state, "text"), re.S)

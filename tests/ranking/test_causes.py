@@ -159,3 +159,22 @@ def test_a_probe_is_never_the_cause_and_points_at_what_it_probed(incident):
     }
     write(incident.log("api").folder, "logs/blackbox.log", json.dumps(failure))
     assert [cause["component"] for cause in incident.report()["causes"]] == ["api"]
+
+
+def test_a_provider_stays_the_cause_after_the_breaker_has_silenced_its_errors(incident):
+    path = (
+        incident.log("shop", "circuit breaker is OPEN, call not permitted", since=30.5).folder
+        / "logs/shop.log"
+    )
+    failures = [
+        f"{stamp(30 + n / 60)} ERROR POST https://pay.vendor.example/charge returned 503\n" for n in range(25)
+    ]
+    path.write_text(path.read_text() + "".join(failures))
+    assert first(incident.alert(34))["component"] == "pay.vendor.example"
+
+
+def test_of_two_unrelated_failures_the_one_that_the_alert_names_leads(incident):
+    incident.calls("shop>db", "blog>cms").metric("db/error_rate", 0.01, 0.5).metric(
+        "cms/error_rate", 0.01, 0.6
+    )
+    assert first(incident.alert(title="Errors in shop."))["component"] == "db"

@@ -27,3 +27,15 @@ def test_a_step_that_stops_while_its_twin_goes_on_is_a_fault(tmp_path):
 def test_what_kubectl_says_about_fetching_a_log_is_no_error_of_the_workload(tmp_path):
     said = 'Error from server (BadRequest): previous terminated container "db" in pod "db-0" not found\n'
     assert call("logs", "new_patterns", write(tmp_path, "db.previous.log", said * 3)).findings == ()
+
+
+def test_a_step_is_missed_in_a_callee_while_its_caller_runs_to_the_end(tmp_path):
+    def log(minutes, *steps):
+        return "\n".join(f"{stamp(minute)} INFO {step}" for minute in minutes for step in steps)
+
+    caller = "quote requested", "asking for a price", "sent the answer to the client"
+    write(tmp_path, "baseline/logs/web.log", log(range(-20, -10), *caller))
+    write(tmp_path, "baseline/logs/prices.log", log(range(-20, -10), "looked up a price"))
+    write(tmp_path, "logs/web.log", log(range(12), *caller))
+    found = call("logs", "new_patterns", tmp_path).findings
+    assert [(finding.component, finding.kind) for finding in found] == [("prices", "skipped_step")]

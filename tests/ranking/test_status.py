@@ -66,7 +66,7 @@ def test_errors_that_run_through_the_whole_log_are_no_cause_and_no_proof_of_heal
     )
     report = Incident(tmp_path).report()
     assert (report["status"], report["causes"]) == ("inconclusive", [])
-    assert "all along" in report["note"]
+    assert "not known to be new" in report["note"]
 
 
 @pytest.mark.parametrize("baseline", [False, True])

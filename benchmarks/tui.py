@@ -29,8 +29,8 @@ Minimal().run()
 """
 _SCENARIO = [SRE_TUI, "replay", "stripe-outage"]
 _STARTS = 8
-_FOCUSED = "\x1b[34m╰"
-_KEYS = (("2", _FOCUSED), ("1", _FOCUSED), ("?", "Select a row"), ("?", "Diagnosis"))
+_FOCUSED = "1;34m"  # the style of the title
+_KEYS = (("2", f"{_FOCUSED}2 Metrics"), ("1", f"{_FOCUSED}1 Logs"), ("?", "Select a row"), ("?", "Diagnosis"))
 """Two moves of the focus, then opening and closing a whole view, each with the sign that it is drawn."""
 
 

@@ -28,6 +28,7 @@ WINDOW_ARGUMENTS = ("since", "until", "onset")
 _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # Joiners, skin tones and the emoji selector: terminals disagree on their width, which bends the frames.
 _JOINING = re.compile("[\u200d\ufe0f\U0001f3fb-\U0001f3ff]")
+_LONGEST_VALUE = 80
 _CITED = re.compile(r"\[E\d+\]")
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ](\d\d:\d\d)[\d:.]*(?:Z|\+00:00)")
 
@@ -102,4 +103,5 @@ def exact_arguments(arguments: Mapping[str, object]) -> str:
 
 
 def _literal(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)[:200]
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= _LONGEST_VALUE else f"{text[: _LONGEST_VALUE - 2]}…{text[-1]}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Literal, Protocol, cast
+from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
 
 from rich.text import Text
 
@@ -10,6 +10,7 @@ from agents.report import Cause
 from agents.session import Ask, Cancel, Confirm, Note, Play, Steer
 from sre_tui.tui.incident_view import IncidentView
 from sre_tui.tui.link import Link
+from sre_tui.wrapper import SessionWrapper
 from widgets.rows import Row
 from widgets.text import ACCENT, QUIET, WARN, styled
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 SEEK_SECONDS = 5
 
 
+@runtime_checkable
 class Recording(Protocol):
     """A session that is played back."""
 
@@ -58,12 +60,10 @@ class Controls:
         await self._prompt("Focus on", partial(self._steer, "focus"), choices=choices)
 
     async def do_rule_out(self) -> None:
-        then = partial(self._steer, "rule_out")
-        await self._prompt("Rule out", then, choices=self._components())
+        await self._prompt("Rule out", partial(self._steer, "rule_out"), choices=self._components())
 
     async def do_window(self) -> None:
-        then = partial(self._steer, "window")
-        await self._prompt("Window", then, "Such as 2h, or 01:55 to 02:25")
+        await self._prompt("Window", partial(self._steer, "window"), "Such as 2h, or 01:55 to 02:25")
 
     def do_sweep(self) -> None:
         self._app.link.send(Steer(action="sweep"))
@@ -109,9 +109,8 @@ class Controls:
     async def _prompt(self, label: str, then: "Then", advice: str = "", choices: Sequence[Row] = ()) -> None:
         from sre_tui.tui.dialogs import Prompt
 
-        await self._app.push_screen(
-            Prompt(label, then, advice=advice or "Components" * bool(choices), choices=choices)
-        )
+        title = "Components" if choices else advice
+        await self._app.push_screen(Prompt(label, then, advice=title, choices=choices))
 
     def _components(self) -> list[Row]:
         """The selected one, then the causes, then any that the evidence names."""
@@ -141,9 +140,9 @@ class Player:
     @property
     def recording(self) -> Recording | None:
         session = self._link.session
-        while session is not None and not hasattr(session, "paused"):
-            session = getattr(session, "inner", None)  # a wrapped session
-        return cast(Recording | None, session)
+        while isinstance(session, SessionWrapper):
+            session = session.inner
+        return session if isinstance(session, Recording) else None
 
     def offers(self, action: str) -> bool:
         return self.recording is not None

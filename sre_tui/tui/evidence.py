@@ -127,9 +127,8 @@ class LinesView(_EvidenceView):
 
     def _open_file(self) -> Callable[[], None] | None:
         finding = self._finding
-        if (
-            file := open_log(finding, self.incident.log_roots, self._stop.is_set)
-        ) is None or not finding.line:
+        file = open_log(finding, self.incident.log_roots, self._stop.is_set)
+        if file is None or not finding.line:
             return None
         cited = range(finding.line - 1, finding.line - 1 + len(self._context_lines.cited))
         self._status = styled(("whole file", QUIET))

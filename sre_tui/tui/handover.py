@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+from functools import partial
 from pathlib import Path
 
 from platformdirs import user_state_path
@@ -30,13 +31,9 @@ def save_export(board: Board, form: str) -> Path:
     """An earlier export may have been edited since, so it is never replaced."""
     text = shareable(board.events).decode() if form == "recording" else render(board.state, form)
     name = re.sub(r"[^\w-]", "_", board.state.id)[:80]
-    for attempt in itertools.count(1):
-        path = (
-            user_state_path("sre-tui") / "exports" / f"{name}{f'-{attempt}' * (attempt > 1)}.{FORMS[form][0]}"
-        )
-        if not os.path.lexists(path):
-            break
-    return _write(path, "x", text)
+    stems = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
+    paths = (user_state_path("sre-tui") / "exports" / f"{stem}.{FORMS[form][0]}" for stem in stems)
+    return _write(next(itertools.filterfalse(os.path.lexists, paths)), "x", text)
 
 
 def short_path(path: Path) -> str:
@@ -45,10 +42,6 @@ def short_path(path: Path) -> str:
 
 def _write(path: Path, mode: str, text: str) -> Path:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with open(path, mode, encoding="utf-8", errors="replace", opener=_for_owner) as file:
+    with open(path, mode, encoding="utf-8", errors="replace", opener=partial(os.open, mode=0o600)) as file:
         file.write(text.rstrip("\n") + "\n")
     return path
-
-
-def _for_owner(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)

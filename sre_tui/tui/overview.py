@@ -10,6 +10,11 @@ from widgets.pane import Pane
 
 
 class Overview(IncidentView):
+    HINTS = (
+        *("open:evidence", "toggle", "step", "rewind", "forward", "cancel", "ask", "timeline", "search"),
+        *("copy", "export", "runbook", "path", "logs", "sources", "next_pane", "zoom", "palette"),
+    )
+
     def __init__(self) -> None:
         super().__init__()
         self._deck = Deck()
@@ -44,21 +49,7 @@ class Overview(IncidentView):
         self._deck.fit()
 
     def hints(self) -> Iterable[str]:
-        if self.zoomed:
-            yield "back"
-        yield from ("open:evidence", "toggle", "step", "rewind", "forward", "cancel", "ask", "timeline")
-        yield from (
-            "search",
-            "copy",
-            "export",
-            "runbook",
-            "path",
-            "logs",
-            "sources",
-            "next_pane",
-            "zoom",
-            "palette",
-        )
+        return ("back", *self.HINTS) if self.zoomed else self.HINTS
 
     def take_digit(self, digit: int) -> None:
         numbered = [self._deck.diagnosis, *self._deck.agent_panes]

@@ -173,7 +173,11 @@ class SourcesView(IncidentView):
             for call in self.board.calls.values()
             if call.finished and call.finished.result.read
         }
-        spent = f"{usage.tool_calls:,} calls, {usage.tokens:,} tokens, ${usage.dollars:.2f}"
+        spent = [seconds(usage.seconds), f"{usage.tool_calls:,} calls"]
+        if started.model != "none":
+            spent.append(f"{usage.tokens:,} tokens, ${usage.dollars:.2f}")
+        if usage.bytes_scanned:
+            spent.append(f"{usage.bytes_scanned:,} bytes scanned")
         facts = {
             "Question": [state.title],
             "Alert": [started.alert.title] if started.alert and started.question else [],
@@ -182,7 +186,7 @@ class SourcesView(IncidentView):
             "Sources": started.sources,
             "Read": read,
             "Model": [started.model],
-            "In all": [f"{seconds(usage.seconds)}, {spent}, {usage.bytes_scanned:,} bytes scanned"],
+            "In all": [", ".join(spent)],
             "Id": [state.id],
         }
         self.pane.show(

@@ -10,7 +10,7 @@ from agents.session import Steer
 from tests.tui import story
 from tests.tui.user import watching
 from widgets.lane import evidence_row
-from widgets.text import printable
+from widgets.text import brief_arguments, printable
 
 
 @pytest.mark.parametrize(
@@ -29,6 +29,10 @@ def test_a_narrow_pane_cuts_the_name_and_never_the_figure(component, shown):
 
 def test_emoji_lose_the_marks_whose_width_terminals_disagree_on():
     assert printable("❤\ufe0f 👩\u200d💻 👍\U0001f3fd") == "❤ 👩💻 👍"
+
+
+def test_a_long_argument_shows_that_it_was_cut():
+    assert brief_arguments({"query": "word " * 50}).endswith(' wo…"')
 
 
 async def test_sweeps_that_find_nothing_new_leave_the_evidence_in_sight():

@@ -43,7 +43,9 @@ def judge(store: Store, view: View, onset: datetime | None) -> Judgement:
     alerted = onset.timestamp() if onset else None
     oddities = list(risen(store, view, alerted))
     oddities += timed_errors(store, view, alerted, [oddity.series for oddity in oddities])
-    oddities += [*untimed_errors(store, view), *silenced(store, view), *started(store, view)]
+    oddities += [*untimed_errors(store, view), *started(store, view)]
+    if not store.files_past("patterns"):  # else a template can seem to stop only because it is not told apart
+        oddities += silenced(store, view)
     oddities.sort(
         key=lambda s: (-round(s.strength, 6), s.time or np.inf, -s.events, store.template(s.series))
     )

@@ -11,6 +11,7 @@ from mcp_servers.logs.families import Families, Family, Words, split
 from mcp_servers.logs.formats import Format
 from mcp_servers.logs.limits import MAX_PATTERNS
 from mcp_servers.logs.names import workload
+from mcp_servers.logs.prose import Prose
 from mcp_servers.logs.records import HOST_PROGRAMS, Record, parse
 from mcp_servers.logs.shapes import Ints, Line, Shaped
 from mcp_servers.logs.stamps import Layout, layout_of
@@ -19,6 +20,7 @@ from mcp_servers.logs.wording import Part, Severity
 
 _REMEMBERED_BYTES = 16 * 2**20
 _ENTRY_BYTES = 120
+_CROWD, _SAMPLE = 100, 1500
 _KEYED = ("status", "level", "priority", "service", "program", "module", "site")
 """Fields whose digits matter, so that lines of one shape can still differ in them."""
 _KEY_SLOTS = 5
@@ -78,6 +80,7 @@ class Catalog:
         self.layouts: list[Layout] = []
         self._pattern_ids: dict[Pattern, int] = {}
         self._layout_ids: dict[Layout, int] = {}
+        self._crowded, self._prose = False, Prose(formats)
         self._forget()
 
     def _forget(self) -> None:
@@ -89,22 +92,41 @@ class Catalog:
         self._families = Families()
         self._remembered = 0
 
+    def shape(self, texts: list[bytes]) -> tuple[Shaped, list[int]]:
+        """The texts as one, and the size of each in it.
+
+        Looking for tokens and free text takes time, so it starts only when lines prove to have many shapes.
+        """
+        emptied = [self._prose.emptied(text) for text in texts]
+        text = Shaped(b"".join(emptied), self._crowded)
+        sample = text.shapes[:: len(text.shapes) // _SAMPLE + 1]
+        unknown = [shape for shape in sample if shape not in self._shapes]
+        distinct = dict(zip(self._families.blanked(unknown), unknown, strict=True))
+        if len(distinct) > _CROWD and (self._prose.learn(distinct.values()) or not self._crowded):
+            self._crowded = True
+            return self.shape(texts)
+        return text, list(map(len, emptied))
+
     def identify(self, text: Shaped) -> tuple[Ints, Ints]:
         """For each line, its row in `readings` and its index in `patterns`."""
         if self._remembered > _REMEMBERED_BYTES:
             self._forget()
         rows = np.fromiter(map(self._shapes.get, text.shapes, repeat(-1)), np.int64, len(text.shapes))
         if unknown := np.flatnonzero(rows < 0).tolist():
+            shapes = [text.shapes[index] for index in unknown]
             # A shape that is new here can be on every line, so each is looked at once.
-            examples = {text.shapes[index]: index for index in unknown}
+            blanked = self._families.blanked(shapes)
+            examples = dict(zip(blanked, unknown, strict=True))
+            parts = split([text.shapes[index] for index in examples.values()])
             found = {
-                shape: self._row(text, index, *parts)
-                for (shape, index), parts in zip(examples.items(), split(list(examples)), strict=True)
+                key: self._row(text, index, *part)
+                for (key, index), part in zip(examples.items(), parts, strict=True)
             }
-            rows[unknown] = [found[text.shapes[index]] for index in unknown]
+            rows[unknown] = learnt = [found[key] for key in blanked]
             if self._remembered < _REMEMBERED_BYTES / 4:
-                self._shapes.update(found.items())
-                self._remembered += sum(map(len, found)) + _ENTRY_BYTES * len(found)
+                new = dict(zip(shapes, learnt, strict=True))
+                self._shapes.update(new.items())
+                self._remembered += sum(map(len, new)) + _ENTRY_BYTES * len(new)
         return rows, self._tell_variants_apart(text, rows)
 
     def _row(self, text: Shaped, index: int, family: Family, words: Words) -> int:

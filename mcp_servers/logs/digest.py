@@ -66,10 +66,9 @@ class Reader:
         self._traits = np.zeros((0, 2), np.int8)
 
     def read(self, batch: Batch) -> Lines:
-        texts = [without_colour(text) for text in batch.texts]
-        text = Shaped(b"".join(texts))
-        ends = np.searchsorted(text.bounds, np.cumsum([len(text) for text in texts]))
-        stretch = np.repeat(np.arange(len(texts)), np.diff(ends, prepend=0))
+        text, sizes = self.catalog.shape([without_colour(text) for text in batch.texts])
+        ends = np.searchsorted(text.bounds, np.cumsum(sizes))
+        stretch = np.repeat(np.arange(len(sizes)), np.diff(ends, prepend=0))
         rows, patterns = self.catalog.identify(text)
         readings = self.catalog.readings
         layouts, times = readings["layout"][rows], np.full(len(rows), np.nan)

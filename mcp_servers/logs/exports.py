@@ -12,6 +12,8 @@ from mcp_servers.logs.fields import meaning_of
 from mcp_servers.sources import Artifact
 
 _DOCUMENT = re.compile(rb'\s*(?:\[\s*[\[{]\s*["{]|\{\s*\n|\{\s*"(?:results|events)"\s*:\s*\[)')
+_BETWEEN_DOCUMENTS = re.compile(r"\n(?:(?<=\n[}\]]\n)|(?<=\n[}\]]\r\n))(?=\s*[{\[])")
+"""`journalctl -o json-pretty`, `jq` and paged exports print one indented document after another."""
 _LISTS = ("results", "events", "logEvents", "entries", "logs")
 _TITLE_ROWS = 10
 
@@ -37,14 +39,14 @@ def table_as_lines(artifact: Artifact) -> bytes | None:
 
 
 def document_as_lines(artifact: Artifact, head: bytes) -> bytes | None:
-    """None if this is not one JSON document that lists records."""
+    """None if this is not indented JSON, nor one document that lists records."""
     if not _DOCUMENT.match(head.removeprefix(b"\xef\xbb\xbf")):
         return None
     try:
-        document = orjson.loads(artifact.text())
+        documents = [orjson.loads(text) for text in _BETWEEN_DOCUMENTS.split(artifact.text())]
     except orjson.JSONDecodeError:
         return None
-    return b"\n".join(map(orjson.dumps, _records(document)))
+    return b"\n".join(orjson.dumps(record) for document in documents for record in _records(document))
 
 
 def _records(document: Any) -> Iterator[Any]:

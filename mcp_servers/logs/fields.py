@@ -14,7 +14,7 @@ _NAMES = {
     "message": "message msg @message log @m @mt body body.stringvalue textpayload jsonpayload.message "
     "short_message fields.message event text line",
     "error": "error.message err.message exception.message error err exception errormessage error_message "
-    "error_msg raw_error errmsg cause thrown.message reason",
+    "error_msg errmsg cause thrown.message reason",
     "stack": "stack_trace stacktrace stack error.stack err.stack error.stack_trace exception.stacktrace "
     "exc_info traceback @x",
     "service": "service service.name service_name servicename resource.service.name dd.service svc app "
@@ -39,6 +39,7 @@ _MEANINGS = {
 }
 # Any other field that names a service names the one that was called, unless it says that it is the caller.
 _OTHER_SERVICE = re.compile(r"(?!call(?:er|ing)|source|src|from|client|origin|parent|local)[a-z]+_?service")
+_OTHER_ERROR = re.compile(r"(?!is|has|on)[a-z]\w*(?:_error|Error)")
 _DEPTH = 3
 
 
@@ -55,6 +56,8 @@ def flatten(record: dict[str, Any], prefix: str = "", depth: int = 1) -> Iterato
 def meaning_of(name: str) -> tuple[str, int] | None:
     """The field that a name stands for, and its rank among the names for that field."""
     lowered = name.lower()
-    if lowered not in _MEANINGS and _OTHER_SERVICE.fullmatch(lowered):
+    if lowered in _MEANINGS:
+        return _MEANINGS[lowered]
+    if _OTHER_SERVICE.fullmatch(lowered):
         return "upstream", len(_MEANINGS)
-    return _MEANINGS.get(lowered)
+    return ("error", len(_MEANINGS)) if _OTHER_ERROR.fullmatch(name) else None

@@ -129,7 +129,7 @@ BUILT_IN = (
     Format("Python default", r"{LEVEL}:(?=[\w.]+:){rest}", ":"),
     Format("logcat", r"(?P<time>\d\d-\d\d [\d:.]{12}) +\d+ +\d+ (?P<level>[VDIWEF]) {rest}"),
     Format("kubectl logs --timestamps", r"{iso}(?: |$){rest}", "T", wraps=True),
-    Format("level, then time", r"\[?{level}\]?[ :|-]{1,6}\[?{time}\]?[ :|-]*+{thread}{rest}"),
+    Format("level, then time", r"\[?{level} *\]?[\s:|-]{1,6}\[?{time}\]?[\s:|-]*+{thread}{rest}"),
     Format("time first", r"\[?{time}\]?(?:[\t,;:]| [|-](?= )| ?)(?: (?! ))?{rest}", wraps=True),
     Format("level first", r"\s*+[\[<(]?{level}(?: *[\]>):|]+|\t| -|(?<=[A-Z]{3}) )\s*+{thread}{rest}"),
     Format("Monolog", r"\w+\.{LEVEL}: {rest}", ": "),
@@ -137,7 +137,8 @@ BUILT_IN = (
     Format("MySQL", r"\d+ \[(?P<level>Note|System|Warning|ERROR)\] {rest}", " ["),
     Format(
         "tags, then time",
-        r"(?:(?!" + _LEVELS + r"){tag} ){1,5}?(?=\[?(?!\d{10})(?:" + ANY_STAMP + r")){rest}",
+        r"(?:(?!\[?(?:" + _LEVELS + r"))(?:{tag}|\[[\w.-]{1,60}+\]) ++){1,5}?"
+        r"(?=\[?(?!\d{10})(?:" + ANY_STAMP + r")){rest}",
         wraps=True,
     ),
     Format(

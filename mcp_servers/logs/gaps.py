@@ -12,9 +12,16 @@ _LISTED = 4
 
 def of_reading(store: Store) -> list[Problem]:
     files = store.files
-    undated = [file for file in files if file.lines and not file.snapshot and not file.artifact.baseline]
+    current = [file for file in files if not file.artifact.baseline]
+    undated = [file for file in current if file.lines and not file.snapshot]
     unreadable = [file for file in undated if file.unreadable_times > max(file.timed_lines, file.lines // 4)]
     gaps: list[tuple[Sequence[LogFile], Reason, str, str]] = [
+        (
+            current if all(not file.head for file in current) else [],
+            "no_data",
+            "there is not one line",
+            "Check the path, or the command that wrote it.",
+        ),
         (
             [file for file in files if file.content.long_lines],
             "truncated",

@@ -15,6 +15,7 @@ from mcp_servers.logs.stamps import match_stamp
 from mcp_servers.logs.wording import Part, Severity, level_of, part_of, root_cause, severity_of
 
 _COLOUR = re.compile(rb"(?:\x1b|\\u001[bB]|#033)\[[0-9;]{0,20}[mK]")
+_JOURNAL_BYTES = re.compile(rb'"MESSAGE" ?: ?\[((?: ?\d{1,3},)*+ ?\d{1,3}) ?\]')
 HOST_PROGRAMS = ("kernel", "systemd")
 """They speak for their host, except when they report the death of a process."""
 _LAYERS = 5
@@ -92,9 +93,16 @@ class Record:
 
 
 def without_colour(text: bytes) -> bytes:
-    """Colour codes come raw, escaped in JSON, or as syslog escapes them."""
+    """Colour codes come raw, escaped in JSON, as syslog escapes them, or as the journal's list of bytes."""
+    if b'"__REALTIME_TIMESTAMP"' in text[:8192]:
+        text = _JOURNAL_BYTES.sub(_spelled, text)
     coloured = b"\x1b" in text or (b"\\" in text and b"\\u001" in text) or b"#033[" in text[:8192]
     return _COLOUR.sub(b"", text) if coloured else text
+
+
+def _spelled(found: re.Match[bytes]) -> bytes:
+    message = bytes(int(number) % 256 for number in found[1].split(b","))
+    return b'"MESSAGE":' + orjson.dumps(message.decode(errors="replace"))
 
 
 def opens_event(raw: bytes, formats: Sequence[Format]) -> bool:

@@ -1,7 +1,7 @@
 """Reduces many lines at once to their shapes, and reads the parts that the shapes leave out.
 
-A slot is a run of letters and digits that holds a digit. A line's shape has "0" for each slot. Lines of
-one shape have the same fields in the same slots, so one of them is parsed and the rest are only indexed.
+A slot is a run of letters and digits that holds a digit, or a random token. A line's shape has "0" for each
+slot. Lines of one shape have the same fields in the same slots, so one is parsed and the rest only indexed.
 """
 
 from bisect import bisect_left, bisect_right
@@ -15,9 +15,11 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
 Bits = NDArray[np.uint64]
+Count = Ints | int
 
 _PADDING = 128  # lets a read run past the last line
 _KEY_BYTES = 12
+TOKEN_CHARS = 20
 
 
 class Place(NamedTuple):
@@ -49,10 +51,12 @@ class Line(NamedTuple):
 class Shaped:
     """Whole lines, each ending in a newline."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, find_tokens: bool = False) -> None:
         self._data = data
         self._bytes = np.frombuffer(data + bytes(_PADDING - len(data) % 64), np.uint8)
         variable = _slot_bytes(self._bytes)
+        if find_tokens:
+            variable |= _token_bytes(self._bytes)
         self._slots = np.flatnonzero(_flags(variable & ~_behind(variable, 1)))
         self.bounds = np.concatenate(([0], np.flatnonzero(self._bytes == ord("\n")) + 1))
         self.first_slot = np.searchsorted(self._slots, self.bounds)
@@ -125,6 +129,38 @@ def _slot_bytes(data: Bytes) -> Bits:
             slot |= neighbour(slot, distance) & unbroken
             unbroken = unbroken & neighbour(unbroken, distance)
     return slot
+
+
+def looks_random(length: Count, capitals: Count, humps: Count, digits: Count) -> Flags:
+    """Whether a run of base64's characters is no name or path. A hump is a capital after a small letter."""
+    return np.asarray(
+        (length >= TOKEN_CHARS) & (capitals * 4 >= length) & (humps > 0) & (humps + digits >= 4)
+    )
+
+
+def _token_bytes(data: Bytes) -> Bits:
+    """Base64 holds punctuation, which would give nearly every line a shape of its own."""
+    capital, small, digit = _bits(data - ord("A") < 26), _bits(data - ord("a") < 26), _bits(_is_digit(data))
+    inside = capital | small | digit
+    for mark in b"+/_-":
+        inside |= _bits(data == mark)
+    hump, long = capital & _behind(small, 1), inside
+    for distance in (1, 2, 4, 8):
+        long = long & _ahead(long, distance)
+    if not (long & (hump | _ahead(hump, 15))).any():
+        return np.zeros_like(inside)
+    edges = np.flatnonzero(_flags(inside ^ _behind(inside, 1))).reshape(-1, 2)
+    edges = edges[edges[:, 1] - edges[:, 0] >= TOKEN_CHARS]
+    counts = (np.diff(_set_before(bits, edges))[:, 0] for bits in (capital, hump, digit))
+    ends = edges[looks_random(edges[:, 1] - edges[:, 0], *counts)].ravel()
+    return _bits(np.repeat(np.arange(len(ends) + 1) % 2 > 0, np.diff(ends, prepend=0, append=len(data))))
+
+
+def _set_before(bits: Bits, positions: Ints) -> Ints:
+    """How many bits are set before each position."""
+    words, within = np.divmod(positions, 64)
+    through = np.cumsum(np.bitwise_count(bits), dtype=np.int64)
+    return np.asarray(through[words] - np.bitwise_count(bits[words] >> within.astype(np.uint64)))
 
 
 def _flags(bits: Bits) -> Flags:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Sequence
 
+from mcp_servers.logs.shapes import TOKEN_CHARS, looks_random
 from mcp_servers.work import checkpoint
 
 ANY = "<*>"
@@ -13,9 +14,12 @@ _TRIMMINGS = re.compile(r"(?<=<\*>) (?:[KMGT]i?B|B|[mun]?s|sec)\b| ?\((?:<\*>)?\
 _RUN = re.compile(r"<\*>(?:[\s,:/'\"]{1,4}<\*>)++")
 _DATE_WORDS = re.compile(r"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?=[A-Z][a-z]{2} +\d)\w+")
 _TAGS = re.compile(r"(?:(?:\[ ?[\w.:-]{1,60} ?\]|<[\d.]++>) (?:[-:] )?)++(?=\S)")
-_LETTERS = re.compile(r"[A-Za-z]+")
+_TOKEN = re.compile(rf"[\w+/-]{{{TOKEN_CHARS},}}+", re.ASCII)
+_TOKEN_TRAITS = tuple(map(re.compile, ("[A-Z]", "[a-z][A-Z]", "[0-9]")))
+_LETTERS = re.compile(r"[^\x00-@\[-`{-\x7f]+")
+"""Those of ASCII, and all that is not ASCII."""
 _IGNORED = "\x00"
-_WORD = re.compile(r"([A-Za-z]+|<\*>|\x00)")
+_WORD = re.compile(rf"({_LETTERS.pattern}|<\*>|\x00)")
 _CHARS = 1000
 
 Words = tuple[str, ...]
@@ -28,38 +32,44 @@ def without_tags(message: str) -> str:
 
 def generalise(message: str, most_words: int, varying: Collection[str] = ()) -> str:
     """The start of a message, with <*> for each part that is plainly a value."""
-    text = _VARIABLE.sub(ANY, _DATE_WORDS.sub("0", without_tags(message[:_CHARS])))
+    text = _TOKEN.sub(_hide_random, without_tags(message[:_CHARS]))
+    text = _VARIABLE.sub(ANY, _DATE_WORDS.sub("0", text))
     text = _RUN.sub(ANY, _TRIMMINGS.sub("", text))
     text = "".join(_SEPARATORS.split(text, most_words)[: 2 * most_words - 1]).strip()
     return _LETTERS.sub(lambda word: _IGNORED if word[0] in varying else word[0], text) if varying else text
 
 
-def _ignore_alike(texts: list[str]) -> list[str]:
-    """When a word turns out to vary, earlier messages lose it too. Else they would seem to have stopped."""
-    masks: defaultdict[Words, defaultdict[tuple[bool, ...], set[Words]]] = defaultdict(
-        lambda: defaultdict(set)
-    )
-    for text in texts:
+def _hide_random(token: re.Match[str]) -> str:
+    counts = (len(trait.findall(token[0])) for trait in _TOKEN_TRAITS)
+    return "0" if looks_random(len(token[0]), *counts) else token[0]
+
+
+def _ignore_alike(messages: list[tuple[Hashable, str]]) -> list[str]:
+    """When a word turns out to vary, earlier messages of its class lose it too, lest they seem to stop."""
+    masks: defaultdict[Hashable, defaultdict[tuple[bool, ...], set[Words]]]
+    masks = defaultdict(lambda: defaultdict(set))
+    for kind, text in messages:
         if _IGNORED in text:
             parts = _WORD.split(text)
-            masks[tuple(parts[::2])][tuple(word == _IGNORED for word in parts[1::2])].add(tuple(parts[1::2]))
+            mask = tuple(word == _IGNORED for word in parts[1::2])
+            masks[kind, *parts[::2]][mask].add(tuple(parts[1::2]))
 
-    def widened(text: str) -> str:
+    def widened(kind: Hashable, text: str) -> str:
         parts = _WORD.split(text)
-        for mask, known in sorted(masks.get(tuple(parts[::2]), {}).items(), key=lambda item: sum(item[0])):
+        for mask, known in sorted(masks.get((kind, *parts[::2]), {}).items(), key=lambda item: sum(item[0])):
             words = tuple(_IGNORED if hide else word for hide, word in zip(mask, parts[1::2], strict=True))
             if words in known:
                 parts[1::2] = words
         return "".join(parts).replace(_IGNORED, ANY)
 
-    return [widened(text) for text in texts] if masks else texts
+    return [widened(kind, text) if masks else text for kind, text in messages]
 
 
 def merge(messages: Sequence[tuple[Hashable, str, int]]) -> list[str]:
     """The template of each (class, generalised message, how many values make a word a variable)."""
     groups: defaultdict[tuple[Hashable, int, int], defaultdict[Words, list[int]]]
     groups = defaultdict(lambda: defaultdict(list))
-    texts = _ignore_alike([text for _, text, _ in messages])
+    texts = _ignore_alike([(kind, text) for kind, text, _ in messages])
     for index, (text, (kind, _, variety)) in enumerate(zip(texts, messages, strict=True)):
         words = tuple(_SEPARATORS.split(text)[::2])
         groups[kind, variety, len(words)][words].append(index)

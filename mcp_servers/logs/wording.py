@@ -71,7 +71,10 @@ _HARMLESS = re.compile(
     r"|timeouts? (?:\w+ ){0,2}(?:is|to) \d|[/_-](?:errors?|timeout|fail)|(?:error|timeout|fail)[_.-]\w"
     r"|(?:error|exception)(?:handl|controller|page|filter|mapper|resolver|transl|channel)|-xx:\S+"
 )
-_EXCEPTION_NAME = r"(?=[\w.$]*?(?:Exception|Error|Throwable|Interrupt|\.\w*Timeout|\.errors?\.\w))[\w.$]++"
+_EXCEPTION_NAME = (
+    r"(?=[\w.$]*?(?:Exception|Error|Throwable|Interrupt|StopIteration|socket\.(?:timeout|gaierror)"
+    r"|\.\w*(?:Timeout|DoesNotExist|NotFound|Exceeded|Disconnected)|\.(?:errors?|exc|exceptions)\.\w))[\w.$]++"
+)
 _PART_PATTERNS = {
     Part.FRAME: r"\s++at \S|at [\w.$<>/]++\(",
     Part.CAUSE: r"\s*+(?:Caused by: |---> |\[cause\]: )",

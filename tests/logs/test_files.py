@@ -113,3 +113,8 @@ def test_past_the_template_limit_errors_are_still_told_apart(logs, monkeypatch):
     lines = [logs.lines([n], f"INFO {text}")[0] for n, text in enumerate(babble)]
     logs.write("shop.log", lines, logs.lines([600], "ERROR ledger is off"))
     assert "ledger is off" in limit_named(logs, "distinct templates")[0].summary
+
+
+def test_logs_that_are_all_empty_are_a_gap(logs):
+    logs.write("shop.log", "")
+    assert [(p.reason, "shop.log" in p.detail) for p in logs("new_patterns").problems] == [("no_data", True)]

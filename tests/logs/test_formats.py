@@ -102,6 +102,20 @@ SAMPLES = {
     "aws logs tail": (f"{ISO}.000000+00:00 ecs/app/0a1b2c ERROR {SAID}", "shop", SAID),
     "aws logs tail, short": (f"{ISO} ERROR {SAID}", "shop", SAID),
     "Lambda": (f"{ISO}.000Z\t0a1b2c3d-1111-2222-3333-444455556666\tERROR\t{SAID}", "shop", SAID),
+    "Lambda, Python": (f"[ERROR]\t{ISO}.000Z\t{SAID}", "shop", SAID),
+    "NestJS": (f"[Nest] 12  - 2026/03/12, 2:11:40 AM   ERROR {SAID}", "shop", SAID),
+    "journalctl JSON, in colour": (
+        '{"__REALTIME_TIMESTAMP":"1773281500000000","PRIORITY":"3","MESSAGE":'
+        + json.dumps([27, *b"[31m", *SAID.encode()])
+        + "}",
+        "shop",
+        SAID,
+    ),
+    "any name for the error": (
+        record(time=f"{ISO}Z", msg="no", dbError=SAID, level=50),
+        "shop",
+        f"no: {SAID}",
+    ),
     "CloudWatch": (json.dumps({"@timestamp": f"{ISO}Z", "@message": f"ERROR {SAID}"}), "shop", SAID),
     "pino": (record(level=50, time=1773281500000, name="logger", msg=SAID), "shop", SAID),
     "zap": (record(level="error", ts=1773281500.0001, msg="no", error=SAID), "shop", f"no: {SAID}"),
@@ -204,8 +218,9 @@ def table(separator):
                 }
             ),
         ),
+        ("shop.json", "\n".join(json.dumps({"time": t, "message": m}, indent="\t") for t, m in ROWS)),
     ],
-    ids=["csv", "titled csv", "spaced csv", "gzipped csv", "array", "filter-log-events", "get-query-results"],
+    ids=["csv", "titled csv", "spaced csv", "gzipped csv", "array", "events", "query results", "json-pretty"],
 )
 def test_exports(logs, name, content):
     logs.write(name, content)

@@ -110,3 +110,14 @@ def test_no_trace_is_cut_at_a_block_boundary(logs, monkeypatch):
     monkeypatch.setattr(content, "BLOCK_BYTES", 700)
     logs.write("shop.log", "".join(f"{TRACES[name][0]}\n" for name in ("Java", "Python", "Go")) * 50)
     assert [found.count for found in logs.patterns()] == [50, 50, 50]
+
+
+@pytest.mark.parametrize(
+    "last", ["socket.timeout: no", "shop.Cart.DoesNotExist: no", "api.exceptions.Gone: no"]
+)
+def test_python_exceptions_that_are_not_called_errors(logs, last):
+    logs.write(
+        "shop.log", f'Traceback (most recent call last):\n  File "a.py", line 1, in f\n    g()\n{last}\n'
+    )
+    (found,) = logs.patterns()
+    assert found.summary.endswith(last.rpartition(".")[2])

@@ -27,6 +27,8 @@ def decimal_mark(cells: Iterable[str]) -> str:
     """Tell from the first cell that can be read only one way. Raise ValueError if 1,234 could be either."""
     doubtful = ""
     for cell in cells:
+        if cell.isdigit():
+            continue
         match = _CELL.fullmatch(_tidy(cell))
         digits = match[2] if match else ""
         marks = [character for character in digits if character in ".,"]

@@ -32,6 +32,7 @@ from mcp_servers.work import checkpoint
 NOISE = 0.15
 _FULL = 80  # percent of a limit, where queues start to build
 _MISSED_SAMPLES = 5
+_LASTING, _MANY_TIMES = 15, 3  # points, and times the normal level
 _KINDS = {
     BACKLOG: "backlog",
     OUTBOUND_LATENCY: "slow_calls",
@@ -80,7 +81,10 @@ def strongest(readings: Sequence[Reading]) -> list[Finding]:
                 # A few slow requests move the highest percentile; a slow service moves them all.
                 factors = [one.level / one.normal for _, one in moved if one.normal > 0]
                 slowdown = math.prod(factor ** (1 / len(group)) for factor in factors) if factors else None
-                strength = round(shift.strength * (len(moved) / len(group)) ** 0.4, 4)
+                share = len(moved) / len(group)
+                if shift.last - shift.first >= _LASTING and shift.level >= _MANY_TIMES * shift.normal:
+                    share = max(share, 0.5)  # one slow endpoint among many is still trouble
+                strength = round(shift.strength * share**0.4, 4)
                 finding = replace(finding, strength=strength, slowdown=slowdown)
             findings.append(finding)
     return sorted(findings, key=lambda f: (f.signal in ("traffic", "other"), -f.strength))

@@ -1,7 +1,7 @@
 """Every series of an investigation, read once, in time order and without holes."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 
@@ -32,7 +32,7 @@ def read_metrics(artifacts: Sequence[Artifact], zone: tzinfo) -> MetricStore:
             reader = (Document if ".json" in artifact.name.lower() or _opens_as_json(artifact) else Table)(
                 artifact, zone
             )
-            for series in reader.series():
+            for series in _told_apart(reader.series()):
                 parts[artifact.baseline][series.name].append(series)
         except Exception as error:
             problems.append(artifact.problem(error))
@@ -45,6 +45,14 @@ def read_metrics(artifacts: Sequence[Artifact], zone: tzinfo) -> MetricStore:
         {name: _joined(pieces) for name, pieces in parts[kind].items()} for kind in (False, True)
     )
     return MetricStore(window, baseline, tuple(problems))
+
+
+def _told_apart(found: Sequence[Series]) -> Iterator[Series]:
+    """Series of one file can share a label. Pages of one series do too, but start at different times."""
+    seen = Counter[tuple[str, bytes]]()
+    for series in found:
+        seen[key := (series.name, series.times[:1].tobytes())] += 1
+        yield replace(series, metric=f"{series.metric} ({seen[key]})") if seen[key] > 1 else series
 
 
 def _opens_as_json(artifact: Artifact) -> bool:

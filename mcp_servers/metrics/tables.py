@@ -5,22 +5,26 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import tzinfo
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import count, starmap
 
 import numpy as np
 import orjson
+from numpy.typing import NDArray
 
 from mcp_servers.metrics.cells import decimal_mark, read_cell
-from mcp_servers.metrics.layout import METRIC_COLUMNS, VALUE_COLUMNS, Layout, looks_like_time
+from mcp_servers.metrics.layout import METRIC_COLUMNS, VALUE_COLUMNS, Layout, data_rows, looks_like_time
 from mcp_servers.metrics.series import Floats, Series, labelled, selector
 from mcp_servers.sources import Artifact
 from mcp_servers.times import is_day_first, parse_time
-from mcp_servers.work import checkpoint
 
-_PLAIN = b"0123456789.-+eE,"
+_PLAIN = b"0123456789.-+eE, "
+_HOLE = re.compile(rb",(?:NaN|nan|null|undefined|N/?A|[+-]?Inf)(?=,)")
 
 Group = tuple[tuple[str, ...], int]
 """The key cells and the value column of one series."""
+Points = tuple[NDArray[np.int32], Floats]
+"""For each row of a long table, the number of its key, and its time and values."""
 
 
 class AmbiguousError(Exception):
@@ -37,6 +41,7 @@ class Table:
         self._layout = Layout(artifact.text())
         self._times: dict[str, float] = {}
         self._units: dict[Group, str] = {}
+        self._keys: defaultdict[tuple[str, ...], int] = defaultdict(count().__next__)
 
     def series(self) -> list[Series]:
         if not self._layout.values:
@@ -45,10 +50,9 @@ class Table:
 
     def _wide(self) -> Iterator[Series]:
         layout = self._layout
-        times = np.full(len(layout.rows), np.nan)
-        values = np.zeros((len(layout.rows), len(layout.values)), order="F")
-        for place, (number, line) in enumerate(layout.rows):
-            checkpoint()
+        rows = sum(len(lines) for _, lines in layout.blocks())
+        times, values = np.full(rows, np.nan), np.zeros((rows, len(layout.values)), order="F")
+        for place, (number, line) in enumerate(layout.rows()):
             try:
                 if plain := self._plain_row(line):
                     times[place], values[place] = plain
@@ -64,43 +68,73 @@ class Table:
             )
 
     def _plain_row(self, line: str) -> tuple[float, Floats] | None:
-        """Bare numbers are a JSON array, which orjson reads several times faster than csv and float."""
         layout = self._layout
-        when, _, rest = line.partition(",")
-        cells = rest.encode()
-        if layout.separator != "," or layout.time_columns != [0] or cells.translate(None, _PLAIN):
+        when, _, rest = line.partition(layout.separator)
+        if layout.time_columns != [0] or len(layout.values) != len(layout.header) - 1:
             return None
-        filled = b"," + cells + b","
-        while b",," in filled:
-            filled = filled.replace(b",,", b",null,")
-        with suppress(orjson.JSONDecodeError):
-            if (
-                len(row := orjson.loads(b"[%b]" % filled[1:-1]))
-                == len(layout.values)
-                == len(layout.header) - 1
-            ):
-                return self._time(when.strip('" ')), np.array(row, np.float64)
+        with suppress(ValueError):
+            if len(row := self._plain_numbers(rest, layout.separator)) == len(layout.values):
+                return self._time(when.strip('" ')), row
         return None
 
-    def _long(self) -> Iterator[Series]:
+    def _plain_numbers(self, text: str, separator: str) -> Floats:
+        """Bare numbers are a JSON array, which orjson reads several times faster than csv and float."""
+        cells, mark = text.encode(), separator.encode()
+        if separator != "," and (b"," in cells or b"." in cells):
+            if (b"." if self._decimal == "," else b",") in cells:
+                raise ValueError("thousands are marked")
+            cells = cells.replace(b",", b".")
+        cells = b",%b," % cells.replace(mark, b",")
+        if cells.translate(None, _PLAIN):
+            cells = _HOLE.sub(b",", cells)
+            if cells.translate(None, _PLAIN):
+                raise ValueError("not all are bare numbers")
+        while b",," in cells:
+            cells = cells.replace(b",,", b",null,")
+        return np.array(orjson.loads(b"[%b]" % cells[1:-1]), np.float64)
+
+    def _plain_block(self, lines: list[str]) -> Points:
+        """Reads column by column. Raises ValueError if any row needs a closer look."""
         layout = self._layout
-        points: defaultdict[Group, list[float]] = defaultdict(list)
-        for number, line in layout.rows:
-            if number % 4096 == 0:
-                checkpoint()
+        columns = layout.columns(lines)
+        whens = reduce(
+            lambda a, b: list(map("{} {}".format, a, b)), (columns[i] for i in layout.time_columns)
+        )
+        seconds = {when: self._time(when.strip()) for when in set(whens)}
+        values = [
+            self._plain_numbers(layout.separator.join(columns[i]), layout.separator) for i in layout.values
+        ]
+        if any(len(column) != len(lines) for column in values):
+            raise ValueError("a cell holds the separator")
+        keys = map(self._keys.__getitem__, zip(*(columns[i] for i in layout.keys), strict=True))
+        times = np.fromiter(map(seconds.__getitem__, whens), np.float64, len(lines))
+        return np.fromiter(keys, np.int32, len(lines)), np.column_stack((times, *values))
+
+    def _block(self, first: int, lines: list[str]) -> Points:
+        with suppress(ValueError):
+            return self._plain_block(lines)
+        layout, keys, points = self._layout, [], []
+        for number, line in data_rows(first, lines):
             try:
                 cells = layout.cells(line)
                 when, key = self._time(layout.time_in(cells)), tuple([cells[i] for i in layout.keys])
             except ValueError as error:
                 self._fault(number, error)
                 continue
-            for column in layout.values:
-                points[key, column] += when, self._number(number, cells, (key, column))
-        for group, pairs in points.items():
-            labels = dict(zip((layout.header[i].lower() for i in layout.keys), group[0], strict=True))
-            times, values = np.array(pairs).reshape(-1, 2).T
-            label = _long_label(labels, layout.header[group[1]])
-            yield labelled(label, times, values, self._artifact, self._units.get(group, ""))
+            keys.append(self._keys[key])
+            points.append([when, *[self._number(number, cells, (key, column)) for column in layout.values]])
+        return np.array(keys, np.int32), np.array(points).reshape(-1, 1 + len(layout.values))
+
+    def _long(self) -> Iterator[Series]:
+        layout = self._layout
+        keys, points = map(np.concatenate, zip(*starmap(self._block, layout.blocks()), strict=True))
+        places = np.split(np.argsort(keys, kind="stable"), np.cumsum(np.bincount(keys))[:-1])
+        for untrimmed, place in zip(self._keys, places, strict=False):
+            key, (times, *columns) = tuple(map(str.strip, untrimmed)), points[place].T.copy()
+            for column, values in zip(layout.values, columns, strict=True):
+                labels = dict(zip((layout.header[i].lower() for i in layout.keys), key, strict=True))
+                label = _long_label(labels, layout.header[column])
+                yield labelled(label, times, values, self._artifact, self._units.get((key, column), ""))
 
     @cached_property
     def _decimal(self) -> str:

@@ -113,3 +113,23 @@ def test_whatever_is_read_is_ordered_and_finite(pieces):
     for series in read("".join(pieces)).window.values():
         assert list(series.times) == sorted(set(series.times))
         assert all(abs(value) < float("inf") for value in series.values)
+
+
+def test_series_that_share_a_label_are_all_kept():
+    store = read(f"time,api/latency,api/latency\n{A},1,2\n{B},1,2\n")
+    assert {name: s.values[0] for name, s in store.window.items()} == {"api/latency": 1, "api/latency (2)": 2}
+
+
+def test_the_full_label_gives_the_metric_that_a_label_lacks():
+    head = "Id,m1\nFull label,AWS/Lambda FunctionName:api Duration Average\nLabel,api\n"
+    assert list(read(f"{head}{A},1\n").window) == ["api/Duration"]
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_a_long_table_reads_the_same_in_bulk_and_row_by_row(monkeypatch, separator):
+    monkeypatch.setattr("mcp_servers.metrics.layout._BLOCK_CHARS", 100)
+    cells = [{7: "NaN", 20: "", 31: "No data", 40: "oops"}.get(n, n + 0.5) for n in range(60)]
+    rows = [separator.join(map(str, (T0 + n, "api", "latency", cell))) for n, cell in enumerate(cells)]
+    store = read("\n".join([separator.join(("time", "service", "metric", "value")), *rows, "", "# end"]))
+    assert list(store.window["api/latency"].values) == [cell for cell in cells if isinstance(cell, float)]
+    assert ["line 42" in problem.detail for problem in store.problems] == [True]

@@ -94,3 +94,10 @@ def test_names_tell_what_is_measured(metric, aspect):
 def test_a_call_graph_is_read_as_people_save_it(tmp_path):
     path = write(tmp_path, "topology.csv", "Our services\r\n\r\nCallee;Caller\r\ndb; api\r\n;\r\n")
     assert call("metrics", "call_graph", path).system.calls == (("api", "db"),)
+
+
+def test_one_endpoint_that_stays_slow_is_not_outvoted_by_the_others(tmp_path):
+    header = ",".join(f"api/latency_{name}" for name in "abcdefghij")
+    rows = "".join(f"{stamp(m)},{100 if m < 40 else 900}{',100' * 9}\n" for m in range(60))
+    (finding,) = call("metrics", "shifts", write(tmp_path, "m.csv", f"time,{header}\n{rows}")).findings
+    assert finding.strength > 0.5

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, get_args
 
 from mcp_servers.evidence import InputError, Problem, Reason
-from mcp_servers.file_kinds import SNIFF_BYTES, is_binary, sniff_kind
+from mcp_servers.file_kinds import SNIFF_BYTES, is_binary, is_hollow, sniff_kind
 from mcp_servers.sources import Artifact, Fetched, Kind, Scope
 
 MAX_FILES = 100_000
@@ -167,11 +167,13 @@ class Files:
         try:
             with artifact.open() as stream:
                 head = stream.read(SNIFF_BYTES)
+            on_disk = artifact.content if isinstance(artifact.content, Path) else None
+            binary = is_binary(head) or (on_disk is not None and is_hollow(head, on_disk))
         except Exception as error:  # gzip alone raises three unrelated kinds
             self._problems.append((artifact.kind, artifact.problem(error)))
             return
         name = artifact.name.lower().removesuffix(".gz")
-        if is_binary(head):
+        if binary:
             if named or name.endswith((".log", ".csv", ".json", ".jsonl", ".md")):
                 kind = sniff_kind(name, b"", expected) or "logs"
                 detail = f"{artifact.source} is not UTF-8 text."

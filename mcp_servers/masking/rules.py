@@ -54,6 +54,7 @@ def _word(prefixes: str) -> str:
 
 _GAP = r"(?:[ \t]|\\{1,4}u001b\[[0-9;]{0,16}m){0,40}+"
 _BREAKS = r"(?:\s|\\{1,4}[nr]){0,80}+"
+_CODED_QUOTE = r"(?:\\{1,4}(?:x22|u002[27])|&quot;|&#34;|%22)"
 _NAME_CUES = ("pass", "pw", "secret", "token", "credential", "auth", "key")
 _NAME = (
     r"(?:(?P<password>pass(?:word|wd|phrase|code)|pwd|[_.-]pw"
@@ -113,6 +114,13 @@ _ADDRESSES = (
         r"(?i)(?:signature|[?&](?:sig|key|code)|jwt|(?:jsession|phpsess)id)=(?P<secret>[\w%+/.~-]{16,}+=*)",
     ),
     Rule(("%3d",), rf"(?i){_NAME}%3D(?P<secret>(?:[\w.~+-]|%(?!26))++)"),
+    # A field whose quotes or equals sign were escaped, as by nginx, .NET, Gson, a URL or a web page.
+    Rule(
+        ("x22", "u002", "u003d", "&quot;", "&#34;", "%22"),
+        rf"(?i){_NAME}(?:{_CODED_QUOTE}?\\{{1,4}}u003d{_CODED_QUOTE}?"
+        rf"|{_CODED_QUOTE}(?::|%3A)(?: |%20|\+)?{_CODED_QUOTE})"
+        rf"""(?P<secret>(?:(?!{_CODED_QUOTE}|\\+(?:["']|u0026))[^"'\n]){{1,2000}}+)""",
+    ),
 )
 
 _FIELDS = (
@@ -139,6 +147,12 @@ _FIELDS = (
         ("value",),
         rf"""(?i)value{QUOTE}: ?{QUOTE}(?P<secret>(?:[^"'\\\n]|\\++(?!["'])){{1,2000}}+){QUOTE},{_BREAKS}"""
         rf"{QUOTE}(?:name|key){QUOTE}: ?{QUOTE}[\w.-]{{0,60}}?{_NAME}{QUOTE}",
+    ),
+    # A pair in a list of headers. Two plain words are more likely a list of names.
+    Rule(
+        _NAME_CUES,
+        rf"(?i)[(\[]b?{QUOTE}[\w-]{{0,40}}?{_NAME}{QUOTE}, ?(?=b?{QUOTE}(?![a-z_]*+{QUOTE}))",
+        following,
     ),
     # XML
     Rule(

@@ -19,7 +19,7 @@ _AFTER_JSON_STRING = re.compile(
 _KEPT = re.compile(r"""\\++["']?|["']|\n[ \t]*""")
 _OPENING = re.compile(rf"(?:\[ ?|[bu]|Some\()?(?P<quote>{QUOTE}|`)")
 _QUOTE_OR_BREAK = re.compile(r"""'"'"'|''(?=\w)|\\++["']?|["'`\n]""")
-_SCHEME = re.compile(r"(?i)(?:bearer|basic|token|digest|negotiate|ntlm|api-?key|splunk|bot|oauth) +(?=\S)")
+_SCHEME = re.compile(r"(?i)\[?(?:bearer|basic|token|digest|negotiate|ntlm|api-?key|splunk|bot|oauth) +(?=\S)")
 _NUMBER = re.compile(r"-?\d[\d.eE+-]*+(?=\s{0,99}+(?:[,}\]]|\Z))")
 # A password may hold punctuation, so a separator ends it only where another field or a space follows.
 _BARE_VALUE = re.compile(

@@ -113,6 +113,15 @@ class Prompt(Dialog):
         self._list.select(0)
 
 
+class CodePrompt(Prompt):
+    """Somebody waits for its answer, so closing it gives an empty one."""
+
+    async def take(self, key: events.Key) -> bool:
+        if key.key == "escape":
+            self._then("")
+        return await super().take(key)
+
+
 class Approval(Dialog):
     """The exact call, to allow or refuse."""
 

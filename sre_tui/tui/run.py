@@ -68,7 +68,7 @@ def run_home(
 def _run(app: Shell, mouse: bool, headless: tuple[int, int] | None) -> None:
     if not (headless or os.isatty(1)):
         raise InputError("The screen needs a terminal; use --format text.")
-    with nullcontext() if headless else terminal():
+    with nullcontext() if headless else terminal(app.ask_for_code):
         app.run(mouse=mouse, headless=bool(headless), size=headless)
     if app.failure:
         raise app.failure

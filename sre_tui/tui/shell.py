@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Awaitable, Callable, Sequence
+from queue import SimpleQueue
 from typing import cast
 
 from rich.text import Text
@@ -19,6 +20,8 @@ from widgets.filters import AsciiFilter, TerseFilter
 from widgets.pane import Pane
 from widgets.rows import Row
 from widgets.text import ACCENT, BAD, GOOD, QUIET, STRONG, styled
+
+_LONGEST_LABEL = 68  # leaves room to type at 80 columns
 
 Handler = Callable[[], Awaitable[None] | None]
 
@@ -120,6 +123,14 @@ class Shell(App[None], inherit_bindings=False):
             self.say(f"{what} sent to the clipboard and {short_path(save_copy(text))}")
         except OSError as error:
             self.say(f"{what} sent to the clipboard, but not saved: {error.strerror}.", failed=True)
+
+    def ask_for_code(self, question: str) -> str:
+        """Called from another thread, which waits for the answer."""
+        from sre_tui.tui.dialogs import CodePrompt
+
+        answers: SimpleQueue[str] = SimpleQueue()
+        self.call_later(lambda: self.push_screen(CodePrompt(question.strip()[:_LONGEST_LABEL], answers.put)))
+        return answers.get()
 
     async def go_back(self) -> None:
         if len(self.screen_stack) > 1:

@@ -1,10 +1,11 @@
 """Holding a terminal that may be behind a pipe, written over, or lost at any moment."""
 
+import getpass
 import io
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -14,6 +15,9 @@ from mcp_servers.evidence import InputError
 from sre_tui.tui.repaint import Repaint
 
 _SWITCH_SECONDS = 0.001
+
+_prompters: list[Callable[[str], str]] = [getpass.getpass]
+"""The last one asks. A library keeps the function that it first saw, so that one must outlive each screen."""
 
 
 class _Forgiving(io.FileIO):
@@ -67,14 +71,18 @@ class TerminalDriver(LinuxDriver):
 
 
 @contextmanager
-def terminal() -> Iterator[None]:
-    """Keys come from the terminal, piped text from sys.stdin, and nothing else can write on the screen."""
+def terminal(ask_for_code: Callable[[str], str]) -> Iterator[None]:
+    """Keys come from the terminal, piped text from sys.stdin, and nothing else can use the screen."""
     if not os.isatty(0):
         _take_keys_from_terminal()
     with ExitStack() as undo:
         undo.callback(_silence_lost_terminal)
         for name in ("LINES", "COLUMNS"):  # when exported, they would override the real size
             os.environ.pop(name, None)
+        # boto3 asks for an MFA code this way, which would wait unseen and take the keys.
+        getpass.getpass = lambda prompt="", stream=None: _prompters[-1](prompt)
+        _prompters.append(ask_for_code)
+        undo.callback(_prompters.pop)
         errors = os.dup(2)
         undo.callback(os.close, errors)
         undo.callback(os.dup2, errors, 2)

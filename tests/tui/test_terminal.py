@@ -74,6 +74,21 @@ def test_a_lost_terminal_ends_the_process_with_or_without_a_signal(setup):
         assert terminal.process.wait(10) == 0
 
 
+@pytest.mark.parametrize(("keys", "answer"), [("123456\r", "123456"), ("12\x1b", "")])
+def test_a_library_that_asks_for_a_code_asks_on_the_screen(keys, answer):
+    setup = """
+import getpass
+def session():
+    code = getpass.getpass("Enter MFA code for on-call: ")
+    return story.Scripted(story.settled(question=f"given<{code}>"))
+"""
+    with program(setup) as terminal:
+        terminal.wait_for("Enter MFA code for on-call")
+        terminal.answer(keys, f"given<{answer}>")
+        terminal.type("q")
+        assert terminal.finish() == 0 and restored(terminal)
+
+
 def test_a_crash_restores_the_terminal_and_shows_no_locals():
     setup = """
 from sre_tui.tui.view import View

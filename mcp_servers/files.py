@@ -16,6 +16,7 @@ from mcp_servers.file_kinds import SNIFF_BYTES, is_binary, is_hollow, sniff_kind
 from mcp_servers.sources import Artifact, Fetched, Kind, Scope
 
 MAX_FILES = 100_000
+_LISTED = 20
 _PIPED_IN_MEMORY = 32 * 2**20
 _KINDS: tuple[Kind, ...] = get_args(Kind)
 _FOLDERS = {kind: kind for kind in _KINDS if kind != "topology"}
@@ -52,7 +53,8 @@ class Files:
     def fetch(self, kind: Kind, scope: Scope) -> Fetched:
         problems = [problem for wanted, problem in self._problems if wanted == kind]
         if skipped := [entry for wanted, entry in self._skipped if wanted == kind]:
-            listed = ", ".join(skipped[:8]) + (f" and {len(skipped) - 8:,} more" if skipped[8:] else "")
+            more = f" and {len(skipped) - _LISTED:,} more" if skipped[_LISTED:] else ""
+            listed = ", ".join(skipped[:_LISTED]) + more
             fix = "To read one, convert it to text or name it with --from."
             problems.append(Problem(reason="not_configured", detail=f"Skipped {listed}.", fix=fix))
         return Fetched(artifacts=tuple(a for a in self.artifacts if a.kind == kind), problems=tuple(problems))

@@ -105,6 +105,7 @@ class Catalog:
         if len(distinct) > _CROWD and (self._prose.learn(distinct.values()) or not self._crowded):
             self._crowded = True
             return self.shape(texts)
+        self._crowded &= text.tokens > _CROWD
         return text, list(map(len, emptied))
 
     def identify(self, text: Shaped) -> tuple[Ints, Ints]:

@@ -55,8 +55,11 @@ class Shaped:
         self._data = data
         self._bytes = np.frombuffer(data + bytes(_PADDING - len(data) % 64), np.uint8)
         variable = _slot_bytes(self._bytes)
+        self.tokens = 0
         if find_tokens:
-            variable |= _token_bytes(self._bytes)
+            tokens = _token_bytes(self._bytes)
+            self.tokens = int(np.bitwise_count(tokens & ~_behind(tokens, 1)).sum())
+            variable |= tokens
         self._slots = np.flatnonzero(_flags(variable & ~_behind(variable, 1)))
         self.bounds = np.concatenate(([0], np.flatnonzero(self._bytes == ord("\n")) + 1))
         self.first_slot = np.searchsorted(self._slots, self.bounds)

@@ -22,7 +22,3 @@ def decode_event(line: bytes | str) -> Event:
 
 def encode_command(command: Command) -> bytes:
     return _COMMAND.dump_json(command)
-
-
-def decode_command(line: bytes | str) -> Command:
-    return _COMMAND.validate_json(line)

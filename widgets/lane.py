@@ -32,8 +32,8 @@ from widgets.text import (
 )
 
 _LEAST_SPARK, _MOST_SPARK = 4, 24
-_LEAST_NAME = 9
-_OLD_VALUE = re.compile(r"(?<= )[^ →]+→")
+_LEAST_NAME, _LEAST_MEASURE = 11, 8
+_MEASURED = re.compile(r"(.+?) (?:[^ →]+(?=→))?(→?-?\d[^ →]*(?: \S+)?)")  # what, and its level now
 _MOST_APPENDED = 4  # the conversation lists all that an answer cites below it
 
 
@@ -150,19 +150,26 @@ def evidence_row(evidence: Evidence, width: int, margin: Text | str = "") -> Row
 
 
 def _brief(finding: Finding, room: int) -> Text:
-    """A figure that is cut reads as another figure, so the old value goes first, then part of the name."""
+    """A figure that is cut reads as another figure, so the words around it give way first."""
     name, words = finding.component or "", finding.brief
     count = f"×{finding.count:,} " if finding.count and finding.count > 1 else ""
-    if finding.trend and not finding.line:
-        if len(f"{name} {count}{words}") > room:
-            words = _OLD_VALUE.sub("→", words, count=1)
-        name = _shortened(name, max(room - len(f" {count}{words}"), _LEAST_NAME))
+    measured = _MEASURED.fullmatch(words) if finding.trend and not finding.line else None
+    if measured and len(f"{name} {count}{words}") > room:
+        measure, figure = measured.groups()
+        room -= len(figure) + 2
+        most = max(room - len(name), min(_LEAST_MEASURE, room - _LEAST_NAME), 4)
+        measure = measure if len(measure) <= most else f"{measure[: most - 1].rstrip()}…"
+        name, count, words = (
+            _shortened(name, max(room - len(measure), _LEAST_NAME)),
+            "",
+            f"{measure} {figure}",
+        )
     return styled((f"{name} " * bool(name), STRONG), (count, QUIET), words)
 
 
 def _shortened(name: str, most: int) -> str:
     """Cut in the middle, since names often differ only at one end."""
-    return name if len(name) <= most else f"{name[: most * 2 // 3]}…{name[most * 2 // 3 + 1 - most :]}"
+    return name if len(name) <= most else f"{name[: most * 3 // 4]}…{name[most * 3 // 4 + 1 - most :]}"
 
 
 def gap_row(gap: Gap, source: str = "") -> Row:

@@ -77,9 +77,7 @@ class Remote:
         return screen_text(self._app)
 
     def screenshot(self, path: Path) -> None:
-        """As text, or for a name ending in .svg, as a picture."""
-        is_picture = path.suffix.lower() == ".svg"
-        path.write_text(screen_picture(self._app) if is_picture else self.text() + "\n", encoding="utf-8")
+        path.write_text(screen_picture(self._app), encoding="utf-8")
 
 
 Drive = Callable[[Remote], Awaitable[None]]

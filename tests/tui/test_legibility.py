@@ -14,15 +14,17 @@ from widgets.text import brief_arguments, printable
 
 
 @pytest.mark.parametrize(
-    ("component", "shown"),
+    ("component", "brief", "shown"),
     [
-        ("db", "db errors 0.189→23.5%"),
-        ("storefront", "storefront errors →23.5%"),
-        ("storefront-canary-eu-west", "storefro…west errors →23.5%"),
+        ("db", "errors 0.189→23.5%", "db errors 0.189→23.5%"),
+        ("storefront", "errors 0.189→23.5%", "storefront errors →23.5%"),
+        ("storefront-canary-eu-west", "errors 0.189→23.5%", "storefron…est errors →23.5%"),
+        ("storefront", "latency of its outgoing calls 0.2→9.8 s", "storefront latency… →9.8 s"),
+        ("storefront-canary", "lost time 0.0956 s", "storefron…ry lost… 0.0956 s"),
     ],
 )
-def test_a_narrow_pane_cuts_the_name_and_never_the_figure(component, shown):
-    finding = replace(story.LATENCY, component=component, brief="errors 0.189→23.5%", summary="long " * 20)
+def test_a_narrow_pane_cuts_words_and_never_the_figure(component, brief, shown):
+    finding = replace(story.LATENCY, component=component, brief=brief, summary="long " * 20)
     [line] = evidence_row(Evidence(id="E10", agent="metrics_analyst", finding=finding), 36).lines(36, 1)
     assert line.plain.startswith(f"E10 {shown} ")
 

@@ -21,14 +21,12 @@ from mcp_servers.times import iso, parse_moment
 from mcp_servers.work import start
 from scenarios.faults import Fault, Faulty
 from sre_tui.live import add_live_sources, with_choices
-from sre_tui.plan import Plan
+from sre_tui.plan import STDIN, Plan
 from sre_tui.settings import Settings, load_settings
 
 if TYPE_CHECKING:
     from agents.board import Board
     from agents.investigation import Investigation
-
-STDIN = Path("-")
 
 
 def open_session(
@@ -125,7 +123,7 @@ class _Opener:
             if self.resumed and (path == STDIN or not path.exists()):
                 files.add_lost("The piped input" if path == STDIN else str(path), kind)
             elif path == STDIN:
-                files.add_stream(_piped(), baseline=baseline)
+                files.add_stream(piped(), baseline=baseline)
             else:
                 files.add(path, kind, baseline)
         return tuple("stdin" if path == STDIN else str(path) for path, _, _ in named)
@@ -162,13 +160,13 @@ def named_window(plan: Plan, settings: Settings) -> tuple[datetime | None, datet
 
 def read_alert(path: Path, settings: Settings) -> Alert:
     try:
-        data = _piped().read() if path == STDIN else path.read_bytes()
+        data = piped().read() if path == STDIN else path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
     return parse_alert(data, "stdin" if path == STDIN else str(path), settings.timezone)
 
 
-def _piped() -> IO[bytes]:
+def piped() -> IO[bytes]:
     if sys.stdin.isatty():
         print("Reading stdin. Paste the text, then press Ctrl+D.", file=sys.stderr)
     return sys.stdin.buffer

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from pathlib import Path
 
 from sre_tui.options import EngineFlags, IncidentFlags, SourceFlags
+
+STDIN = Path("-")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,3 +22,8 @@ class Plan:
     @property
     def names_evidence(self) -> bool:
         return bool(self.sources.paths or self.sources.live)
+
+    @property
+    def reads_stdin(self) -> bool:
+        named = (self.sources.paths, self.sources.runbooks, self.sources.baseline, [self.incident.alert])
+        return any(STDIN in (paths or ()) for paths in named)

@@ -1,5 +1,6 @@
 """Shows a session on the screen or as plain output, and sets the exit code from its report."""
 
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -13,7 +14,6 @@ from agents.session import Session
 from agents.state import State
 from mcp_servers.evidence import InputError, SourceError
 from mcp_servers.times import parse_duration
-from sre_tui.formats.outline import is_partial
 from sre_tui.journal import store
 from sre_tui.options import OutputFlags
 from sre_tui.plan import Plan
@@ -47,6 +47,8 @@ def _has_keyboard() -> bool:
 
 def present_plan(plan: Plan, output: OutputFlags, watch: str | None = None) -> None:
     every = _watch_seconds(watch)
+    if plan.reads_stdin and sys.stdin.isatty():
+        _take_paste()
 
     def open_session(interactive: bool) -> Session:
         from sre_tui import sessions  # heavy, so the screen is drawn first
@@ -54,6 +56,13 @@ def present_plan(plan: Plan, output: OutputFlags, watch: str | None = None) -> N
         return sessions.open_session(plan, interactive, watch=every)
 
     present(open_session, output, plan=plan, watching=bool(every))
+
+
+def _take_paste() -> None:
+    """Before the screen opens, since from then on the keyboard is the screen's."""
+    from sre_tui.launch import piped
+
+    sys.stdin = io.TextIOWrapper(io.BufferedReader(io.BytesIO(piped().read())))
 
 
 def present_resumed(name: str, output: OutputFlags, watch: str | None = None) -> None:
@@ -169,6 +178,8 @@ def conclude(state: State, output: OutputFlags) -> None:
         if failure := next((gap for gap in state.gaps if gap.agent == "orchestrator"), None):
             raise SourceError(failure.reason, failure.detail, failure.fix)
         raise typer.Exit(1)
+    from sre_tui.formats.outline import is_partial  # too heavy to load before the first frame
+
     if output.strict and is_partial(state):
         raise typer.Exit(3)
 

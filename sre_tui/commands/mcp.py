@@ -25,9 +25,9 @@ def mcp(
     """Serve one specialist's tools to any MCP client."""
     from mcp_servers.evidence import InputError
     from mcp_servers.serving import create_server, load_tools
-    from sre_tui.launch import STDIN, open_evidence
+    from sre_tui.launch import open_evidence
     from sre_tui.options import IncidentFlags
-    from sre_tui.plan import Plan
+    from sre_tui.plan import STDIN, Plan
 
     name = _server_named(name)
     over_http = http or port is not None

@@ -24,8 +24,7 @@ def serve(
 
     from mcp_servers.evidence import InputError
     from mcp_servers.files import Files
-    from sre_tui.launch import STDIN
-    from sre_tui.plan import Plan
+    from sre_tui.plan import STDIN, Plan
     from sre_tui.settings import load_settings
 
     plan = Plan(sources=sources, incident=IncidentFlags(env=env), engine=EngineFlags(model=model))

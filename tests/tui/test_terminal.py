@@ -133,3 +133,13 @@ def test_keys_work_with_a_log_piped_in_even_when_typed_in_one_burst():
         terminal.type("q")
         assert terminal.finish() == 0
         assert b"\x1b]0;" not in terminal.output and b"sre-tui resume" in terminal.output
+
+
+def test_text_pasted_for_a_dash_is_read_before_the_screen_takes_the_keys(tmp_path):
+    (tmp_path / "app.log").write_text("2026-03-12T02:00:00Z INFO started\n")
+    with Terminal([SRE_TUI, "investigate", "--from", tmp_path, "--alert", "-"]) as terminal:
+        terminal.wait_for("Ctrl+D")
+        terminal.answer("payments are down\n\x04", "new_patterns")
+        terminal.type("q")
+        terminal.wait_for("Pick it up again")
+        assert restored(terminal) and terminal.output.count(b"payments are down") > 1

@@ -15,6 +15,7 @@ from agents.components import Components
 from agents.investigation import Investigation
 from agents.session import settle
 from benchmarks.claims_set import Sample, make_samples
+from benchmarks.measure import incident_sets
 from scenarios import catalog
 from sre_tui.launch import open_investigation
 from sre_tui.options import SourceFlags
@@ -33,7 +34,7 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="print each misjudged claim")
     arguments = parser.parse_args()
     plans = [Plan(scenario=name) for name in catalog.bundled()]
-    for folder in sorted(arguments.incidents.glob("*/")) if arguments.incidents else ():
+    for folder in incident_sets(arguments.incidents):
         cases = Random(arguments.seed).sample(sorted(folder.iterdir()), _CASES_A_SET)
         plans += [Plan(sources=SourceFlags(paths=[case])) for case in cases]
     report([swept(plan) for plan in plans], arguments.seed, arguments.show)

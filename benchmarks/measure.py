@@ -62,3 +62,8 @@ def serving(*arguments: object) -> Iterator[tuple[str, int]]:
             yield url, server.pid
         finally:
             server.terminate()
+
+
+def incident_sets(folder: Path | None) -> list[Path]:
+    """The folders that hold cases, without the licences beside them."""
+    return sorted({alert.parents[1] for alert in folder.glob("*/*/alert.json")}) if folder else []

@@ -13,6 +13,7 @@ from pathlib import Path
 from agents import events
 from agents.session import Cancel, settle
 from agents.settings import PROVIDERS
+from benchmarks.measure import incident_sets
 from scenarios import catalog
 from sre_tui.launch import open_investigation
 from sre_tui.options import EngineFlags, SourceFlags
@@ -47,7 +48,7 @@ def main() -> None:
         print(f"Report before the first request: {first} of {len(runs)} scenarios (target: all)")
         print(f"First request: at most {max(run.sizes[0] for run in runs):,} bytes (target: under 12,000)")
         print(f"Round trips when sure: at most {max(r.round_trips for r in runs if r.sure)} (target: 3)")
-        for folder in sorted(incidents.glob("*/")) if incidents else ():
+        for folder in incident_sets(incidents):
             case = max(folder.iterdir(), key=lambda case: sum(p.stat().st_size for p in case.rglob("*")))
             run = measure(fake, Plan(sources=SourceFlags(paths=[case]), engine=engine))
             print(

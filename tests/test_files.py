@@ -43,7 +43,7 @@ def test_an_evidence_folder_is_read_by_its_layout_in_any_case(tmp_path):
         ("a.csv", "Id,m1\nStatusCode,Complete\nMessages,\n", "metrics"),
         ("a.csv", "caller,callee\n", "topology"),
         ("kubernetes/kubelet.log", "I0314 started\n", "logs"),
-        ("syslog.2.gz", gzip.compress(b"Mar 14 02:00:00 host app: hello\n"), "logs"),
+        ("syslog.2.gz", gzip.compress(b"Mar 14 02:00:00 host app: hello\n", mtime=0), "logs"),
     ],
 )
 def test_a_loose_file_is_known_by_its_content(tmp_path, name, text, kind):

@@ -20,6 +20,7 @@ from agents.toolbox import Toolbox
 from mcp_servers.bounds import bounded, masked
 from mcp_servers.evidence import Problem, Reason, SourceError, ToolResult
 from mcp_servers.serving import SERVERS
+from mcp_servers.work import first_error
 
 _PROGRESS_EVERY = 0.25  # seconds: often enough to look live, seldom enough for a slow link
 
@@ -193,8 +194,7 @@ def _failure(reason: Reason, detail: str, fix: str) -> ToolResult:
 
 
 def _crash(subject: str, error: BaseException) -> ToolResult:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
+    error = first_error(error)
     if isinstance(error, SourceError):
         return bounded(ToolResult(problems=(error.problem,)))
     return _failure("error", f"{subject} failed: {error}", "Run sre-tui doctor.")

@@ -8,7 +8,7 @@ from agents import events
 from agents.events import Event
 from agents.report import Diagnosis, Evidence, Gap, Moment, Unverified
 from mcp_servers.aws.settings import scan_dollars
-from mcp_servers.evidence import Window
+from mcp_servers.evidence import Window, is_failure
 
 
 @dataclass
@@ -105,7 +105,7 @@ class State:
 
     @property
     def partial(self) -> bool:
-        return any(gap.reason != "not_configured" for gap in self._gaps)
+        return any(is_failure(gap.reason) for gap in self._gaps)
 
     @property
     def timeline(self) -> list[Moment]:

@@ -10,7 +10,6 @@ import gzip
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterable
@@ -23,6 +22,7 @@ from drain3 import TemplateMiner
 from drain3.template_miner_config import TemplateMinerConfig
 
 from benchmarks.logs_data import NEEDLE, lines, real_lines
+from benchmarks.measure import SRE_TUI
 from mcp_servers.files import Files
 from mcp_servers.logs.tools import tools
 from mcp_servers.sources import Sources
@@ -44,7 +44,7 @@ class Run(NamedTuple):
 
 
 def investigate(path: Path) -> Run:
-    command = [Path(sys.executable).with_name("sre-tui"), "investigate", "--from", path, "--format", "json"]
+    command = [SRE_TUI, "investigate", "--from", path, "--format", "json"]
     with tempfile.TemporaryFile() as output, tempfile.TemporaryDirectory() as home:
         private = {**os.environ, "XDG_STATE_HOME": home, "XDG_DATA_HOME": home}
         started, cpu, peak = time.perf_counter(), sum(os.times()[2:4]), 0.0

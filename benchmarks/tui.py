@@ -16,7 +16,8 @@ from pathlib import Path
 
 from agents import events
 from benchmarks.logs_data import lines
-from benchmarks.tui_terminal import SRE_TUI, Terminal
+from benchmarks.measure import SRE_TUI
+from benchmarks.tui_terminal import Terminal
 from sre_tui.journal import recording
 
 _MINIMAL = """

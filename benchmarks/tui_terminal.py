@@ -5,7 +5,6 @@ import os
 import select
 import struct
 import subprocess
-import sys
 import termios
 import time
 from collections.abc import Sequence
@@ -13,7 +12,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-SRE_TUI = str(Path(sys.executable).with_name("sre-tui"))
 ROOT = Path(__file__).parent.parent
 
 

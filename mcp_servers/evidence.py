@@ -26,6 +26,11 @@ Role = Literal["fault", "symptom", "change", "context"]
 Signal = Literal["errors", "latency", "saturation", "traffic", "silence", "config", "security", "other"]
 
 
+def is_failure(reason: Reason) -> bool:
+    """A source was named and then failed. Only such a gap makes a report partial."""
+    return reason != "not_configured"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Window:
     start: datetime

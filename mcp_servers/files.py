@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, get_args
 
+from mcp_servers.bounds import listed
 from mcp_servers.evidence import InputError, Problem, Reason
 from mcp_servers.file_kinds import SNIFF_BYTES, is_binary, is_hollow, sniff_kind
 from mcp_servers.sources import Artifact, Fetched, Kind, Scope
@@ -53,10 +54,9 @@ class Files:
     def fetch(self, kind: Kind, scope: Scope) -> Fetched:
         problems = [problem for wanted, problem in self._problems if wanted == kind]
         if skipped := [entry for wanted, entry in self._skipped if wanted == kind]:
-            more = f" and {len(skipped) - _LISTED:,} more" if skipped[_LISTED:] else ""
-            listed = ", ".join(skipped[:_LISTED]) + more
+            detail = f"Skipped {listed(skipped, _LISTED)}."
             fix = "To read one, convert it to text or name it with --from."
-            problems.append(Problem(reason="not_configured", detail=f"Skipped {listed}.", fix=fix))
+            problems.append(Problem(reason="not_configured", detail=detail, fix=fix))
         return Fetched(artifacts=tuple(a for a in self.artifacts if a.kind == kind), problems=tuple(problems))
 
     def add(self, path: Path, kind: Kind | None = None, baseline: bool = False) -> None:

@@ -61,3 +61,10 @@ async def run_interruptible(work: Callable[[], T], on_progress: OnProgress | Non
         return await asyncio.wrap_future(start(guarded))
     finally:
         stop.set()
+
+
+def first_error(error: BaseException) -> BaseException:
+    """What went wrong, out of the groups that task groups wrap it in."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from agents.request import Request
-from mcp_servers.evidence import InputError, Problem, SourceError
+from mcp_servers.evidence import InputError, Problem, SourceError, is_failure
 from mcp_servers.logs.names import file_component
 from mcp_servers.masking import mask
 from mcp_servers.sources import Artifact, Fetched, Kind, Scope, Sources
@@ -49,7 +49,7 @@ def save_evidence(sources: Sources, request: Request, folder: Path) -> Saved:
     fetched = {kind: future.result() for kind, future in pending.items()}
     problems: list[tuple[Kind, Problem]] = [("logs", problem) for problem in request.problems]
     problems += [(kind, problem) for kind, answer in fetched.items() for problem in answer.problems]
-    gaps = [(kind, problem) for kind, problem in problems if problem.reason != "not_configured"]
+    gaps = [(kind, problem) for kind, problem in problems if is_failure(problem.reason)]
     artifacts = [artifact for answer in fetched.values() for artifact in answer.artifacts]
     if not artifacts:
         why = gaps[0][1] if gaps else Problem(reason="no_data", detail="The sources are empty.", fix="")

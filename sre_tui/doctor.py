@@ -8,7 +8,7 @@ from functools import partial
 from typing import get_args
 
 from agents.settings import NO_MODEL
-from mcp_servers.evidence import Problem, SourceError
+from mcp_servers.evidence import Problem, SourceError, is_failure
 from mcp_servers.files import Files
 from mcp_servers.masking import mask
 from mcp_servers.sources import Kind, Scope, Source
@@ -72,7 +72,7 @@ def _try(name: str, probe: Callable[[], str]) -> Check:
 def _count(files: Files) -> str:
     for kind in get_args(Kind):
         for problem in files.fetch(kind, Scope()).problems:
-            if problem.reason != "not_configured":
+            if is_failure(problem.reason):
                 raise SourceError(problem.reason, problem.detail, problem.fix)
     counts = Counter(artifact.kind for artifact in files.artifacts)
     return ", ".join(f"{count:,} of {kind}" for kind, count in counts.items())

@@ -10,6 +10,7 @@ from agents.events import Asked, Event, GapFound, Noticed
 from agents.session import Session
 from agents.state import State
 from agents.wire import encode_event
+from mcp_servers.evidence import is_failure
 from mcp_servers.times import clock, iso
 from sre_tui import stdout
 from sre_tui.formats import as_text, inert, render
@@ -76,7 +77,7 @@ def _print_news(event: Event, form: str) -> bool:
     match body := event.body:
         case Noticed():
             topic, text = str(body.topic), body.text
-        case GapFound(gap=gap) if gap.reason != "not_configured":
+        case GapFound(gap=gap) if is_failure(gap.reason):
             topic, text = "partial", f"[Partial] {gap.detail} {gap.fix}"
         case Asked(action="sweep"):
             print(f"{clock(event.at)} sweeping again", file=sys.stderr)

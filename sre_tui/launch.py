@@ -44,7 +44,7 @@ def open_session(
             raise InputError(
                 "Name some evidence: --from PATH, --aws, --prometheus URL, --kube or --env NAME."
             )
-        return open_investigation(plan, past, faults=faults, interactive=interactive)
+        return open_investigation(plan, past, settings=settings, faults=faults, interactive=interactive)
     from sre_tui.runtime.client import open_remote
 
     _refuse_local_flags(plan)
@@ -58,12 +58,13 @@ def open_investigation(
     plan: Plan,
     past: Sequence[Event] = (),
     *,
+    settings: Settings | None = None,
     alert: Alert | None = None,
     faults: dict[Kind, Fault] | None = None,
     board: "Board | None" = None,
     interactive: bool = False,
 ) -> "Investigation":
-    settings = load_settings(plan)
+    settings = settings or load_settings(plan)
     request, sources = _Opener(plan, settings, State.of(past[:1]).started).open(alert, faults)
     if settings.live and not past:
         # The sweep will ask for the same; meanwhile the engine takes half a second to import.

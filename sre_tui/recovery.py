@@ -13,7 +13,8 @@ from agents.events import Event
 from agents.report import Evidence
 from agents.session import Notify
 from agents.state import State
-from mcp_servers.evidence import NOTABLE, Finding
+from mcp_servers.bounds import listed
+from mcp_servers.evidence import NOTABLE, Finding, is_failure
 
 Course = Literal["over", "steady", "rising"]
 Trouble = tuple[str, str]
@@ -56,7 +57,7 @@ class _Sweep:
     def add(self, finished: events.ToolFinished, state: State) -> None:
         self.read.add(finished.agent)
         result = finished.result
-        if result.omitted or any(problem.reason != "not_configured" for problem in result.problems):
+        if result.omitted or any(is_failure(problem.reason) for problem in result.problems):
             self.blind.add(finished.agent)
         for entry in (state.evidence[cited] for cited in finished.citations):
             if entry.finding.role in ("fault", "symptom"):
@@ -126,5 +127,4 @@ def _names(troubles: dict[Trouble, Evidence]) -> str:
         " ".join(filter(None, (component, "" if signal == "other" else signal, f"[{entry.id}]")))
         for (component, signal), entry in strongest_first
     ]
-    more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
+    return listed(names, _MOST_NAMED)

@@ -8,6 +8,7 @@ from agents.events import Noticed
 from agents.report import Cause, Diagnosis
 from agents.state import State
 from agents.steering import Steering
+from mcp_servers.evidence import is_failure
 from widgets.board import Board
 from widgets.lane import gap_row, unverified_row
 from widgets.pane import Pane
@@ -35,7 +36,7 @@ class DiagnosisPane(Pane):
         """What must be seen comes first, since a small screen shows only the first rows."""
         state = board.state
         causes = state.diagnosis.causes if state.diagnosis else ()
-        gaps = [gap for gap in state.gaps if gap.reason != "not_configured"][:_FIRST_GAPS]
+        gaps = [gap for gap in state.gaps if is_failure(gap.reason)][:_FIRST_GAPS]
         missing = [gap_row(gap, board.title_of(gap.agent)) for gap in gaps]
         rows = [
             *_approvals(board),

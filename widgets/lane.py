@@ -8,7 +8,7 @@ from rich.text import Text
 
 from agents import events
 from agents.report import Evidence, Gap, Unverified
-from mcp_servers.evidence import Finding
+from mcp_servers.evidence import Finding, is_failure
 from widgets.board import ORCHESTRATOR, Board, Call, Draft, Entry, Lane
 from widgets.canvas import FRAME_HEIGHT, FRAME_WIDTH
 from widgets.charts import sparkline
@@ -89,7 +89,7 @@ def lane_status(lane: Lane, quiet_when_done: bool = False) -> Text:
     elif lane.seconds is not None and not (lane.gaps or quiet_when_done):
         status = styled(("done ", GOOD), (seconds(lane.seconds), QUIET))
     if lane.gaps:
-        failed = any(gap.reason != "not_configured" for gap in lane.gaps)
+        failed = any(is_failure(gap.reason) for gap in lane.gaps)
         status = styled(status, " " if status else "", (PARTIAL, f"{STRONG} {WARN}" if failed else QUIET))
     return status
 
@@ -128,7 +128,7 @@ def call_state(call: Call, board: Board) -> tuple[str, str]:
         reasons = [problem.reason for problem in call.finished.result.problems if problem.reason != "no_data"]
         if reasons and set(reasons) == {"not_configured"}:
             return "skipped", QUIET
-        return next((reason for reason in reasons if reason != "not_configured"), "failed"), BAD
+        return next((reason for reason in reasons if is_failure(reason)), "failed"), BAD
     return ("ok", GOOD) if call.finished.state == "data" else ("none", QUIET)
 
 

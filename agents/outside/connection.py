@@ -15,6 +15,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from agents.settings import ServerSettings
 from mcp_servers.evidence import Reason, SourceError
+from mcp_servers.work import first_error
 
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 _LAST_WORDS = 2000  # bytes of a dead server's stderr in which to look for its reason
@@ -46,8 +47,7 @@ class Connection:
             await asyncio.gather(holder, return_exceptions=True)
 
     def failure(self, error: BaseException, last_words: str = "") -> SourceError:
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
+        error = first_error(error)
         if isinstance(error, SourceError):
             return error
         reason: Reason = "denied" if self._status in (401, 403) else "error"

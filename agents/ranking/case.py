@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from agents.gate import Reply
 from agents.report import Evidence, Gap
 from agents.steering import Steering
-from mcp_servers.evidence import Alert
+from mcp_servers.evidence import Alert, is_failure
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,4 +25,4 @@ class Case:
     @property
     def failures(self) -> list[Gap]:
         """The gaps of sources that were named and then failed."""
-        return [gap for gap in self.gaps if gap.reason != "not_configured"]
+        return [gap for gap in self.gaps if is_failure(gap.reason)]

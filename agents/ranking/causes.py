@@ -6,7 +6,7 @@ from agents.ranking.changes import CLOCK_SLACK
 from agents.ranking.clues import FAINT, HALF, Clue
 from agents.ranking.supports import Support, Suspect
 from agents.report import Cause, Confidence
-from mcp_servers.bounds import MAX_SUMMARY, clip
+from mcp_servers.bounds import MAX_SUMMARY, clip, listed
 from mcp_servers.evidence import NOTABLE
 from mcp_servers.times import clock
 
@@ -100,10 +100,7 @@ def _sentence(suspect: Suspect, support: Support) -> str:
         return f"{clue.finding.summary.rstrip('.')}. That drove {clue.affects[0]} to its limit."
     if support.how == "shared":
         names = list(dict.fromkeys(s.clue.component for s in suspect.supports if s.how == "shared"))
-        more = f" and {len(names) - 3} more" if names[3:] else ""
-        return (
-            f"Network delay is likely: it is what {', '.join(names[:3])}{more} share, and all slowed at once."
-        )
+        return f"Network delay is likely: it is what {listed(names)} share, and all slowed at once."
     return (
         clue.finding.summary
         if clue.component == suspect.component

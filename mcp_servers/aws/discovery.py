@@ -14,8 +14,9 @@ from mcp_servers.aws.onset import firing
 from mcp_servers.aws.settings import AwsSettings
 from mcp_servers.aws.source import AwsSource
 from mcp_servers.aws.subject import Subject, alarm_behind, find_subject
+from mcp_servers.bounds import listed
 from mcp_servers.evidence import Alert, InputError, SourceError, Window
-from mcp_servers.live.gaps import Gaps, listed
+from mcp_servers.live.gaps import Gaps
 from mcp_servers.live.periods import choose_window
 from mcp_servers.times import from_epoch, iso
 from mcp_servers.work import start

@@ -10,8 +10,8 @@ from functools import partial
 
 from mcp_servers.aws.client import Aws, Json, next_token
 from mcp_servers.aws.settings import GB, priced
+from mcp_servers.bounds import listed
 from mcp_servers.evidence import Reason, SourceError, Window
-from mcp_servers.live.gaps import listed
 from mcp_servers.live.kept import Kept
 from mcp_servers.work import checkpoint, progress
 

@@ -8,7 +8,8 @@ from mcp_servers.aws.client import Aws, next_token
 from mcp_servers.aws.metric import Metric
 from mcp_servers.aws.names import group_component, own_folder, words
 from mcp_servers.aws.subject import Subject
-from mcp_servers.live.gaps import Gaps, listed
+from mcp_servers.bounds import listed
+from mcp_servers.live.gaps import Gaps
 
 MAX_GROUPS = 100
 _SMALL_REGION = 50

@@ -12,8 +12,9 @@ from mcp_servers.aws.failures import AwsError
 from mcp_servers.aws.insights import Insights, Row
 from mcp_servers.aws.metric import Metric
 from mcp_servers.aws.points import period_for, read_points
+from mcp_servers.bounds import listed
 from mcp_servers.evidence import SourceError, Window
-from mcp_servers.live.gaps import Gaps, batches, listed
+from mcp_servers.live.gaps import Gaps, batches
 from mcp_servers.times import from_epoch, parse_time
 
 SMALL_BYTES = 4 * 10**6

@@ -11,8 +11,9 @@ from mcp_servers.aws.client import Aws
 from mcp_servers.aws.insights import Insights
 from mcp_servers.aws.log_lines import Line, LineReader, Lines, first_line, milliseconds
 from mcp_servers.aws.subject import Subject
+from mcp_servers.bounds import listed
 from mcp_servers.evidence import Window
-from mcp_servers.live.gaps import Gaps, listed, span_text
+from mcp_servers.live.gaps import Gaps, span_text
 from mcp_servers.live.periods import choose_baseline
 from mcp_servers.sources import Artifact, Fetched
 from mcp_servers.times import from_epoch

@@ -12,8 +12,9 @@ from mcp_servers.aws.client import Aws
 from mcp_servers.aws.metric import Metric
 from mcp_servers.aws.points import MAX_POINTS, MAX_QUERIES, Series, period_for, read_points
 from mcp_servers.aws.subject import Subject
+from mcp_servers.bounds import listed
 from mcp_servers.evidence import SourceError, Window
-from mcp_servers.live.gaps import Gaps, batches, listed, span_text
+from mcp_servers.live.gaps import Gaps, batches, span_text
 from mcp_servers.live.periods import choose_baseline
 from mcp_servers.sources import Artifact
 from mcp_servers.times import from_epoch, iso

@@ -12,8 +12,9 @@ from mcp_servers.aws.log_lines import milliseconds
 from mcp_servers.aws.onset import firing
 from mcp_servers.aws.points import read_points
 from mcp_servers.aws.survey import Survey
-from mcp_servers.evidence import Problem, SourceError, Window
-from mcp_servers.live.gaps import Gaps, listed
+from mcp_servers.bounds import listed
+from mcp_servers.evidence import Problem, SourceError, Window, is_failure
+from mcp_servers.live.gaps import Gaps
 
 
 @dataclass(frozen=True)
@@ -72,5 +73,5 @@ class Probes:
 
 def _raise_first(problems: Iterable[Problem]) -> None:
     for problem in problems:
-        if problem.reason != "not_configured":
+        if is_failure(problem.reason):
             raise SourceError(problem.reason, problem.detail, problem.fix)

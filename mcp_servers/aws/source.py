@@ -17,8 +17,9 @@ from mcp_servers.aws.runbooks import Runbooks
 from mcp_servers.aws.settings import GB, priced
 from mcp_servers.aws.subject import Subject
 from mcp_servers.aws.survey import Survey, Surveyor
+from mcp_servers.bounds import listed
 from mcp_servers.evidence import InputError, Reason, SourceError, Window
-from mcp_servers.live.gaps import Gaps, is_settled, listed
+from mcp_servers.live.gaps import Gaps, is_settled
 from mcp_servers.live.kept import Kept
 from mcp_servers.live.windows import Windows
 from mcp_servers.sources import Artifact, Fetched, Kind, Scope

@@ -11,8 +11,8 @@ from mcp_servers.aws.metric import Metric
 from mcp_servers.aws.names import words
 from mcp_servers.aws.onset import describe_alarms, earliest_first, find_breach, firing, leaves
 from mcp_servers.aws.settings import AwsSettings
+from mcp_servers.bounds import listed
 from mcp_servers.evidence import Alert, InputError, Problem, SourceError
-from mcp_servers.live.gaps import listed
 from mcp_servers.work import start
 
 TAG = "sre-tui:"

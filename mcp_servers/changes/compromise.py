@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import lru_cache
 
+from mcp_servers.bounds import listed
 from mcp_servers.changes.acts import gains_foothold, suspicious_act
 from mcp_servers.changes.history import History, within
 from mcp_servers.changes.records import Call
@@ -167,8 +168,7 @@ def _whence(call: Call) -> str:
 
 
 def _actions(calls: list[Call]) -> str:
-    actions = list(dict.fromkeys(call.action for call in calls))
-    return ", ".join(actions[:4]) + (f" and {len(actions) - 4:,} more" if actions[4:] else "")
+    return listed(list(dict.fromkeys(call.action for call in calls)), 4)
 
 
 def _sign(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import TypedDict, Unpack
 
+from mcp_servers import bounds
 from mcp_servers.bounds import clip
 from mcp_servers.evidence import Finding, Role, Signal
 from mcp_servers.kubernetes.objects import Field
@@ -97,7 +98,7 @@ def brief(message: Field | str, limit: int = 170) -> str:
 
 def listed(names: Iterable[object], limit: int = 3) -> str:
     unique = list(dict.fromkeys(clip(mask(str(name)), 80) for name in names))
-    return ", ".join(unique[:limit]) + (f" and {len(unique) - limit} more" if unique[limit:] else "")
+    return bounds.listed(unique, limit)
 
 
 def earliest(moments: Iterable[datetime | None]) -> datetime | None:

@@ -52,10 +52,6 @@ def is_settled(problems: Iterable[Problem]) -> bool:
     return all(problem.reason in _LASTING for problem in problems)
 
 
-def listed(names: Sequence[str], shown: int = 3) -> str:
-    return ", ".join(names[:shown]) + (f" and {len(names) - shown:,} more" if names[shown:] else "")
-
-
 def span_text(window: Window) -> str:
     return f"from {iso(window.start)} to {iso(window.end)}"
 

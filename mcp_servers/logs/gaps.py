@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from mcp_servers.bounds import listed
 from mcp_servers.evidence import Problem, Reason
 from mcp_servers.logs import limits
 from mcp_servers.logs.logfile import LogFile
@@ -62,5 +63,4 @@ def of_reading(store: Store) -> list[Problem]:
 
 
 def _listed(files: Sequence[LogFile]) -> str:
-    more = f" and {len(files) - _LISTED:,} more" if len(files) > _LISTED else ""
-    return ", ".join(file.artifact.source for file in files[:_LISTED]) + more
+    return listed([file.artifact.source for file in files], _LISTED)

@@ -6,8 +6,9 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, TypeVar
 
+from mcp_servers.bounds import listed
 from mcp_servers.evidence import SourceError, Window
-from mcp_servers.live.gaps import Gaps, listed, span_text
+from mcp_servers.live.gaps import Gaps, span_text
 from mcp_servers.live.periods import choose_baseline
 from mcp_servers.prometheus.api import Api, Unreachable
 from mcp_servers.prometheus.queries import application_metrics, application_queries, platform_queries

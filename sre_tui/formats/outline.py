@@ -9,7 +9,7 @@ from agents.request import Request
 from agents.state import State
 from agents.steering import Steering
 from mcp_servers.bounds import clip
-from mcp_servers.evidence import Window
+from mcp_servers.evidence import Window, is_failure
 from mcp_servers.times import clock, iso
 from sre_tui.formats.evidence import evidence
 from sre_tui.formats.sections import Item, Section
@@ -99,7 +99,7 @@ def answer(state: State) -> list[Section]:
         notes.append(Item("Path", " -> ".join(diagnosis.causes[0].path)))
     if diagnosis and diagnosis.overruled:
         notes.append(Item("Overruled", f"Without the model, the first cause was {diagnosis.overruled}."))
-    notes += _gap_items(state, (gap for gap in open_gaps(state) if gap.reason != "not_configured"))
+    notes += _gap_items(state, (gap for gap in open_gaps(state) if is_failure(gap.reason)))
     notes += _unverified(state)
     notes += [Item(_NOTICES[notice.topic], notice.text) for notice in dict.fromkeys(state.notices)]
     return [Section("", causes, numbered=True), Section("", notes)]

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.tui_terminal import SRE_TUI, Terminal
+from benchmarks.measure import SRE_TUI
+from benchmarks.tui_terminal import Terminal
 from sre_tui.journal.recording import events_of
 
 SSHD = shutil.which("sshd", path=f"{os.defpath}:/usr/sbin")

@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from benchmarks.tui_terminal import SRE_TUI, Terminal
+from benchmarks.measure import SRE_TUI
+from benchmarks.tui_terminal import Terminal
 
 LEAVES_THE_SCREEN = b"\x1b[?1049l"
 PROGRAM = """

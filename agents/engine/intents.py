@@ -7,6 +7,7 @@ from agents.engine.gate import Gate
 from agents.engine.session import Steer
 from agents.engine.steering import Steering
 from agents.team import AgentSpec, Team
+from mcp_servers.evidence.bounds import clip
 
 _ORDERS = {
     "focus": r"(?:focus|zoom in|concentrate)(?: on)? (?:the )?(\S+)(?: service)?",
@@ -35,7 +36,8 @@ async def search_logs(gate: Gate, team: Team, steering: Steering, text: str) -> 
         return Answered(agent="orchestrator", text="No specialist that reads logs is switched on.", by="code")
     reply = await gate.call(reader, "logs", "search_logs", {"text": text, **steering.arguments()})
     if reply.evidence:
-        answer = f'Found "{text}" in the logs.'
+        hits = (f"{e.finding.component}: {clip(e.finding.summary, 200)} [{e.id}]" for e in reply.evidence[:3])
+        answer = "\n".join((f'Found "{text}". Read {reply.result.read}.', *hits))
     elif reply.result.problems:
         answer = f'Could not search all logs for "{text}": {reply.result.problems[0].detail}'
     else:

@@ -12,7 +12,7 @@ from agents.report import NextStep
 from mcp_servers.evidence import Finding, Trait
 from mcp_servers.evidence.findings import Advice
 from mcp_servers.knowledge import addresses
-from mcp_servers.knowledge.advice import advice, command
+from mcp_servers.knowledge.advice import advice, command, rolls_back
 from mcp_servers.knowledge.data import load
 
 _MOST_OF_A_KIND = 2
@@ -51,19 +51,16 @@ def _of_the_cause(suspect: Suspect) -> Iterator[NextStep]:
     offered = [(one, step) for one in chosen for step in one.finding.advice]
     for one in (contributions[0], *(one for one in contributions if one.how == "changed")):
         for step in _general_advice(one.finding):
-            if all(other.kind != step.kind for _, other in offered) or (
-                one.how == "changed" and step.kind == "mitigate"
-            ):
+            alike = [other for _, other in offered if other.kind == step.kind]
+            undoes = one.how == "changed" and step.kind == "mitigate"
+            if not alike or (undoes and not any(rolls_back(other.text) for other in alike)):
                 offered.append((one, step))
     if commit := next(
         (one for one in contributions if one.finding.has(Trait.COMMIT) and one.finding.advice), None
     ):
         # It says which version to go back to.
-        general = [
-            pair for pair in offered if pair[0] is not commit and "roll back" not in pair[1].text.lower()
-        ]
+        general = [pair for pair in offered if pair[0] is not commit and not rolls_back(pair[1].text)]
         offered = [*((commit, step) for step in commit.finding.advice), *general]
-        offered = [pair for pair in offered if "roll it back" not in pair[1].text]
     for step, one in {step: one for one, step in offered}.items():
         yield NextStep(
             kind=step.kind, text=step.text, command=step.command, citations=(one.weighted.evidence.id,)

@@ -56,7 +56,12 @@ def timeline(
     moments += events[:_MAX_CHANGES]
     if case.alert and case.alert.started_at:
         moments.append(Moment(time=case.alert.started_at, text=f"Alert: {case.alert.title}", kind="alert"))
-    return tuple(sorted(moments, key=lambda moment: moment.time))
+    # Logs differ in precision, so within one second a change comes first, and then the cause.
+    first = causes[0].citations[:1] if causes else None
+    moments.sort(
+        key=lambda m: (m.time.replace(microsecond=0), m.kind != "change", m.citations != first, m.time)
+    )
+    return tuple(moments)
 
 
 def _moment(time: datetime, weighted: WeightedFinding) -> Moment:

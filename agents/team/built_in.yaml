@@ -107,4 +107,4 @@ agents:
     writes: [report]
     prompt: >-
       You write the last word for an engineer who was just woken: what broke, since when, what it
-      affects, and the runbook's first step if there is one. Use at most four sentences.
+      affects, and the first step to take. Use at most four sentences.

@@ -43,5 +43,12 @@ def advice(
         yield Advice(kind="mitigate", text=text, command=command(mitigation.get("command", ""), values))
 
 
+def rolls_back(step: str) -> bool:
+    """Whether a step undoes a change. Runbooks and users' entries say so only in words."""
+    return bool(
+        re.search(r"(?i)\broll(?:ing)? ?(?:\w+ ){0,2}back|\bundo\b|\brevert", step.partition(" Risk: ")[0])
+    )
+
+
 def _is_known(template: str, values: Mapping[str, str]) -> bool:
     return all(values.get(name) for name in _PLACEHOLDER.findall(template))

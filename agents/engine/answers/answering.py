@@ -3,7 +3,7 @@
 import re
 from collections.abc import AsyncIterator, Callable
 
-from agents.engine.answers import causes, components, requests
+from agents.engine.answers import causes, changes, components, requests, steps
 from agents.engine.answers.question import Question, read_questions
 from agents.engine.answers.situation import Situation, said
 from agents.engine.context import EngineContext
@@ -13,16 +13,38 @@ from mcp_servers.evidence import Trait
 from mcp_servers.evidence.bounds import clip, listed
 from mcp_servers.masking import mask
 
-_ANSWERS: dict[str | None, Callable[[Situation, Question], AsyncIterator[str]]] = {
-    answer.__name__: answer
-    for answer in (
-        *(causes.cause, causes.confidence, causes.blame, causes.hypothesis, causes.onset, causes.timeline),
-        *(causes.changes, causes.rollback, causes.steps, causes.action, causes.gaps),
-        *(requests.impact, requests.endpoints, requests.clients, requests.statuses, requests.latency),
-        *(requests.traffic, requests.traits, requests.recovery),
-        *(components.state, components.why, components.components, components.errors, components.matches),
-        *(components.last_lines, components.calls, components.placement),
-    )
+_ANSWERS: dict[Callable[[Situation, Question], AsyncIterator[str]], str] = {
+    causes.cause: "what broke",
+    causes.confidence: "how sure the diagnosis is",
+    causes.blame: "whether that is the cause",
+    causes.hypothesis: "whether that is how it failed",
+    causes.onset: "when it began",
+    causes.timeline: "what happened in what order",
+    causes.gaps: "what was read",
+    changes.changes: "what changed",
+    changes.rollback: "whether to roll back",
+    steps.steps: "what to do",
+    steps.action: "whether that step would help",
+    requests.impact: "how many requests failed",
+    requests.endpoints: "which endpoints fail",
+    requests.clients: "who is hit",
+    requests.statuses: "which statuses were returned",
+    requests.latency: "how slow it is",
+    requests.traffic: "how much traffic came",
+    requests.traits: "what the failures share",
+    requests.recovery: "whether it has recovered",
+    components.state: "how it is doing",
+    components.why: "why it fails",
+    components.components: "which components are in trouble",
+    components.errors: "what errors were logged",
+    components.matches: "how often that was logged",
+    components.last_lines: "what it last logged",
+    components.calls: "who calls whom",
+    components.placement: "where it runs",
+}
+"""Each is named for its topic, and comes with the question that it answers."""
+_BY_TOPIC: dict[str | None, Callable[[Situation, Question], AsyncIterator[str]]] = {
+    answer.__name__: answer for answer in _ANSWERS
 }
 _CAN_ANSWER = (
     "Without a model I can say: who is hit, which endpoints fail, "
@@ -36,7 +58,9 @@ _MOST_QUESTIONS = 3
 async def answer_by_code(context: EngineContext, text: str, preface: str = "") -> Answered:
     now, lines = Situation(context), [preface]
     for asked in read_questions(text, now.components)[:_MOST_QUESTIONS]:
-        lines += [line.strip() async for part in _answer(now, asked) for line in part.splitlines()]
+        given = [line.rstrip() async for part in _answer(now, asked) for line in part.splitlines()]
+        if asked.is_sure or not asked.topic or not set(given[1:]) <= set(lines):
+            lines += given
     answer = mask("\n".join(dict.fromkeys(filter(None, lines))))
     cited = (number for number in re.findall(r"\[(E\d+)\]", answer) if number in now.state.evidence)
     return Answered(agent=ORCHESTRATOR, text=answer, citations=tuple(dict.fromkeys(cited)), by="code")
@@ -58,25 +82,24 @@ async def describe_if_silent(context: EngineContext, component: str) -> Answered
 
 
 async def _answer(now: Situation, asked: Question) -> AsyncIterator[str]:
-    if asked.strangers:
-        known = listed(sorted(set(now.components.names.values())), 12) or "none"
-        yield (
-            f"I cannot tell: the evidence has no component called "
-            f"{' or '.join(asked.strangers)}. It has {known}."
-        )
-        if not asked.components:
-            return
-    if asked.topic not in _ANSWERS:
+    if (answer := _BY_TOPIC.get(asked.topic)) is None:
         yield f"I cannot answer that from this evidence. {_CAN_ANSWER}"
         return
+    if asked.strangers:
+        known = listed(sorted(set(now.components.names.values())), 12) or "none"
+        strangers = " or ".join(asked.strangers)
+        yield f"I cannot tell: the evidence has no component called {strangers}. It has {known}."
+        if not asked.components:
+            return
     await now.count_impact()
-    topic = asked.topic
-    if topic == "recovery" and (asked.path or asked.has("ROUTES|what still|what is still")):
-        topic = "endpoints"
-    elif topic == "recovery" and asked.components:
-        topic = "state"
+    if answer is requests.recovery and asked.path:
+        answer = requests.endpoints
+    elif answer is requests.recovery and asked.components:
+        answer = components.state
+    if not asked.is_sure:
+        yield f"If you ask {_ANSWERS[answer]}:"
     try:
-        async for line in _ANSWERS[topic](now, asked):
+        async for line in answer(now, asked):
             yield line
     except ValueError as error:  # a time such as 25:70
         yield f"I cannot read that: {error}."

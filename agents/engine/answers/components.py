@@ -7,15 +7,17 @@ from agents.engine.answers.causes import verdict
 from agents.engine.answers.question import Question
 from agents.engine.answers.requests import counted_at, period
 from agents.engine.answers.situation import Situation, marks, said
+from agents.engine.answers.wording import unquoted_text
 from agents.engine.course import course
+from agents.report import Evidence
 from mcp_servers.evidence import Trait
-from mcp_servers.evidence.bounds import listed
+from mcp_servers.evidence.bounds import clip, listed
 from mcp_servers.evidence.impact import Totals, records
 from mcp_servers.evidence.times import clock
 
 _UNANSWERED = ("refused", "timeout", "unreachable", "reset", "unavailable")
 _SETTLING = timedelta(seconds=10)
-_SHOWN = 4
+_SHOWN, _FRAMES = 4, 10
 
 
 async def state(now: Situation, asked: Question) -> AsyncIterator[str]:
@@ -28,7 +30,8 @@ async def _state_of(now: Situation, component: str) -> AsyncIterator[str]:
     own, complaints, leader = now.troubles_of(component), now.complaints_about(component), now.leader
     leads = bool(leader and leader.component == component and now.diagnosis.status == "cause_found")
     down = [entry for entry in own if entry.finding.has(Trait.DOWN) and not entry.finding.ended]
-    requests = await counted_at(now, component)
+    counted = await counted_at(now, component)
+    requests = counted[0] if counted else None
     totals = Totals.of(requests.finding) if requests else None
     last = await now.call("last_lines", component=component)
     unanswered = [e for e in complaints if e.finding.failure in _UNANSWERED and course(e.finding) != "over"]
@@ -52,13 +55,13 @@ async def _state_of(now: Situation, component: str) -> AsyncIterator[str]:
             if refuses
             else f"{component} is not answering its callers."
         )
+    elif own and not leads and all(course(entry.finding) == "over" for entry in own):
+        yield f"{component} had trouble, which has stopped showing.{alive}"
     elif own or leads:
-        ended = own and not leads and all(course(entry.finding) == "over" for entry in own)
-        yield (
-            f"{component} had trouble, which has stopped showing." if ended else f"{component} is in trouble."
-        ) + alive
+        yield f"{component} is {'running, but ' * bool(alive)}in trouble."
     elif totals and totals.total:
-        yield f"{component} is up and serving requests."
+        routes = [row["endpoint"] for table in counted[1:] for row in records(table.finding)]
+        yield f"{component} is up{f', and has served {listed(routes)}' if routes else ''}."
     elif complaints:
         yield f"{component} shows no trouble of its own, but others' errors name it.{alive}"
     else:
@@ -73,8 +76,9 @@ async def _state_of(now: Situation, component: str) -> AsyncIterator[str]:
     else:
         for entry in [*(down or own)[:2], *complaints[:1]]:
             yield said(entry)
-    if requests:
-        yield said(requests, named=False)
+    if requests and totals:
+        unlogged = " A request that it never answered is not in its log." * (leads and not totals.failed)
+        yield said(requests, named=False) + unlogged
     for entry in last if down or unanswered or not requests else ():
         yield said(entry, named=False)
     if not (own or requests or last):
@@ -113,7 +117,7 @@ async def components(now: Situation, asked: Question) -> AsyncIterator[str]:
     logged = {name for system in now.maps for name in system.components}
     if calm := [name for name in known if name not in troubled and name in logged]:
         yield f"No notable trouble: {listed(calm, 12)}."
-    yield verdict(now)
+    yield verdict(now, in_full=False)
 
 
 async def errors(now: Situation, asked: Question) -> AsyncIterator[str]:
@@ -131,28 +135,42 @@ async def errors(now: Situation, asked: Question) -> AsyncIterator[str]:
                 -(e.finding.count or 0),
             )
         )
-        for entry in logged[:_SHOWN]:
+        graver = asked.has(r"fatal\w*|panics?|crit\w*")
+        for entry in () if graver else logged[:_SHOWN]:
             yield said(entry)
-        if logged:
+        if asked.has(r"trace ?backs?|stack ?traces?|frames"):
+            traced = next((entry for entry in logged if _frames(entry)), None)
+            yield "\n".join((*_frames(traced), f"[{traced.id}]")) if traced else "None has a stack trace."
+        if logged and not graver:
             continue
-        where = ["failed = true", *([f"component = {component}"] if component else ())]
+        where = ["level = fatal" if graver else "failed = true"]
+        where += [f"component = {component}"] * bool(component)
         found = await now.call("aggregate", data="logs", where=where, group_by=["component", "message"])
-        yield (
-            f"No new error stands out{f' in {component}' * bool(component)}."
-            if found
-            else now.cannot("its errors")
-        )
+        if not found:
+            yield now.cannot("its errors")
+        elif graver:
+            yield said(found[0], named=False)
+        else:
+            yield f"No new error stands out{f' in {component}' * bool(component)}. [{found[0].id}]"
         for table in found:
             for row in records(table.finding)[:_SHOWN]:
                 yield f"{row['component']}, {row['count']:,} in the window: {row['message']} [{table.id}]"
 
 
+def _frames(entry: Evidence) -> list[str]:
+    """The end of its stack trace, if it has one."""
+    lines = (*entry.finding.after, *entry.finding.trace_end)
+    indented = [number for number, line in enumerate(lines) if line[:1].isspace()]
+    return [clip(line, 160) for line in lines[: indented[-1] + 2][-_FRAMES:]] if indented else []
+
+
 async def matches(now: Situation, asked: Question) -> AsyncIterator[str]:
-    where = [f"component = {name}" for name in asked.components[:1]]
+    if not (text := asked.quoted or unquoted_text(asked.text)):
+        yield 'I cannot tell which text you mean. Put it in quotes: how often was "lock wait" logged?'
+        return
+    where = [f"component = {name}" for name in asked.components[:1] if name.lower() not in text.lower()]
     times = period(now, asked) if asked.times or asked.lately else {}
-    found = await now.call(
-        "aggregate", data="logs", text=asked.quoted, where=where, group_by=["component"], **times
-    )
+    found = await now.call("aggregate", data="logs", text=text, where=where, group_by=["component"], **times)
     if not found:
         yield now.cannot("how often that was logged")
     for entry in found:
@@ -166,6 +184,10 @@ async def last_lines(now: Situation, asked: Question) -> AsyncIterator[str]:
     for component in asked.components[:_SHOWN]:
         found = await now.call("last_lines", component=component)
         yield said(found[0]) if found else now.cannot(f"what {component} last logged")
+        for entry in found if asked.has("lines|entries|tail|messages|logs") else ():
+            yield "\n".join(clip(line, 160) for line in (*entry.finding.before[-9:], entry.finding.excerpt))
+    if not asked.components:
+        yield 'I cannot tell whose lines you mean. Name a component: "what did NAME last log?"'
 
 
 async def calls(now: Situation, asked: Question) -> AsyncIterator[str]:
@@ -175,9 +197,13 @@ async def calls(now: Situation, asked: Question) -> AsyncIterator[str]:
     chosen = [
         f"{a} calls {b}{cited}"
         for (a, b), cited in known.items()
-        if not asked.components or {a, b} & {*asked.components}
+        if len({a, b} & {*asked.components}) >= min(len(asked.components), 2)
     ]
-    yield f"{listed(chosen, 15)}. {graph}" if chosen else "I cannot tell who calls whom there."
+    yield (
+        f"{listed(chosen, 15)}. {graph}"
+        if chosen
+        else "I cannot tell: nothing that was read shows such a call."
+    )
     if not (now.has_source("topology") or now.has_source("traces")):
         yield "With no traces or call graph, only the calls that errors name are known."
 

@@ -1,192 +1,90 @@
-"""Reads a question: its topic, and the components, endpoint, times and text that it names."""
+"""Reads what was typed as one question or several, each with its topic."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from difflib import get_close_matches
-from functools import cache
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, replace
 
-import yaml
-
+from agents.engine.answers.topics import NO_TOPIC, Topics, fitted_topics, mechanisms_in
+from agents.engine.answers.wording import Wording, read_wording
 from agents.engine.components import Components
-from mcp_servers.knowledge.software import named
 
 _LONGEST = 500
-_QUOTED = re.compile(r"""["“`]([^"“”`]{2,200})["”`]|(?<!\w)['‘]([^'‘’]{2,200})['’](?!\w)""")
-_ENDPOINT = re.compile(r"(?i)(?:\b(GET|POST|PUT|PATCH|DELETE) +)?(?<![\w/])(/[\w{}<>:*./-]*[\w}>*])")
-_TIME = re.compile(
-    r"(?i)\b(?:(since|after|from|between|before|until|to|and|at|by|around) )?(\d\d?:\d\d(?::\d\d)?)"
+_OPENER = (
+    r"(?:what|whats|when|why|who|which|where|whether|how|is|are|did|do|does|has|have|was|were|should|"
+    r"can|any)\b"
 )
-_LATELY = re.compile(
-    r"(?i)\b(?:last|past|final) (\d+ ?|few |couple of )?(s|secs?|seconds?|m|mins?|minutes?|h|hours?)\b"
-)
-_STATUS = re.compile(r"(?i)(?<![\w:.])([2-5](?:\d\d|xx))(?:'?s)?(?![\w:%])")
-_WORD = re.compile(r"@[pqt]|\w(?:[\w.:/-]*\w)?|[%$,]")
 _CLAUSE = re.compile(
-    r"(?i)[?;]+|\. |,? (?:and|also|plus) (?=(?:what|when|why|who|which|how|is|are|did|has|was|since)\b)"
+    rf"(?i)[?;]+|[.!] | \+ |,? (?:and|also|plus|then|but) (?={_OPENER}|since )|(?:,|:| -+) (?={_OPENER})"
 )
-_CONTRACTIONS = (
-    (r"\b(what|who|how|it|that|there|where|when)'?s\b", r"\1 is"),
-    (r"\bcan'?t\b", "can not"),
-    (r"(?<=\w)n't\b|(?<=\bis)nt\b|(?<=\bdo)nt\b|(?<=\bdid)nt\b", " not"),
-    (r"'re\b", " are"),
-    (r"'s\b", ""),
+_SURE, _LIKELY, _WORTH_ANSWERING, _DOUBTFUL = 0.75, 0.6, 0.2, 0.3
+_WITHOUT_A_COMPONENT = {"state": "recovery", "blame": "confidence", "why": "cause"}
+_ABOUT_ONE = ("action", "last_lines", "errors", "calls", "placement")
+_SUBJECT = re.compile(
+    r"(?i)^(?:is|was|are|did|has|how is|how's|status of) (?:the |our )?([\w.-]+)(?: service| server)?"
+    r"(?: \w+){0,2}\W*$"
 )
-_SHORT = {"u": "you", "r": "are", "y": "why", "wat": "what", "wht": "what", "wen": "when", "ppl": "people"}
-_SHORT |= {"b4": "before", "sb": "somebody", "svc": "service", "svcs": "services", "errs": "errors"}
-_KINDS = {
-    **dict.fromkeys(("db", "database", "databases"), "database"),
-    "cache": "cache",
-    **dict.fromkeys(("proxy", "lb", "balancer", "edge"), "proxy"),
-    **dict.fromkeys(("broker", "queue"), "broker"),
-}
-_SUFFIX = re.compile(r"[-_]?(?:service|svc|server|api|app)$|^ts-")
-_ABOUT_ONE = re.compile(
-    r"^(?:is|was|are) (?:the |our )?([\w.-]+)(?: service)? (?:still "
-    r")?(?:up|down|ok|okay|alive|healthy|running)$"
-)
-_WHOLE = (
-    "it this that we things everything anything something all site shop system app service "
-    "website stack api store prod production requests errors traffic latency"
+_WHOLE = re.compile(
+    r"it|s?he|they|th(?:is|at|ere|ings)|we|\w+thing|all|site|shop|system|app|service|website|stack|api|store|prod\w*|"
+    r"requests|errors|traffic|latency|incident|outage|platform|backend|problem|issue|situation"
 )
 
 
 @dataclass(frozen=True, kw_only=True)
-class Question:
+class Question(Wording):
     topic: str | None
-    words: str
-    """In lower case, with a mark in place of each thing that it names."""
-    components: tuple[str, ...] = ()
-    strangers: tuple[str, ...] = ()
-    """What it names as a component, though the evidence has no such thing."""
-    method: str = ""
-    path: str = ""
-    statuses: tuple[str, ...] = ()
-    quoted: str = ""
-    times: tuple[tuple[str, str], ...] = ()
-    """Each clock time, after the word that leads to it."""
-    lately: int = 0
-    """The seconds in "the last five minutes"."""
+    chance: float
+    """That it is about this topic."""
 
-    def has(self, pattern: str) -> bool:
-        return bool(_compiled(pattern).search(self.words))
+    @property
+    def is_sure(self) -> bool:
+        return self.chance >= _SURE
 
     @property
     def mechanisms(self) -> dict[str, str]:
-        """Those that it suggests, each with the pattern of its evidence."""
-        return {name: one["said"] for name, one in _topics()["mechanisms"].items() if self.has(one["asked"])}
+        return mechanisms_in(" ".join(self.words))
 
 
-def read_questions(text: str, components: Components) -> list[Question]:
-    """One for each thing that is asked. A lead-in that asks nothing is read with the rest."""
+def read_questions(text: str, components: Components, topics: Topics | None = None) -> list[Question]:
+    """One for each thing that is asked, or that may be. A lead-in that asks nothing is left out."""
+    topics = topics or fitted_topics()
     text = " ".join(text.replace("’", "'").split())[:_LONGEST]
-    whole = _read(text, components)
-    clauses = [] if whole.quoted else [clause for clause in _CLAUSE.split(text) if clause.strip()]
-    parts = [question for clause in clauses if (question := _read(clause, components)).topic]
-    if not parts or (len(parts) == 1 and whole.topic and parts[0].components != whole.components):
-        return [whole]
-    return list({(question.topic, question.components): question for question in parts}.values())
+    whole = _readings(text, components, topics)
+    clauses = [] if whole[0].quoted else [clause for clause in _CLAUSE.split(text) if clause.strip()]
+    parts = [_readings(clause, components, topics)[0] for clause in clauses] if clauses[1:] else []
+    asked = [
+        part
+        if part.components or not part.has("it|its") or part.topic not in _ABOUT_ONE
+        else replace(part, components=whole[0].components)
+        for part in parts
+        if part.topic and part.is_sure
+    ]
+    if not asked or (len(asked) == 1 and whole[0].topic == asked[0].topic):
+        return whole
+    # "Rule it out" leans on a component or a time in the lead-in, so the whole is answered too.
+    asked += [
+        one for one in whole[:1] if one.topic and one.is_sure and one.topic not in {q.topic for q in asked}
+    ]
+    return list({(question.topic, question.components): question for question in asked}.values())
 
 
-def _read(text: str, components: Components) -> Question:
-    quoted, endpoint, lately = (
-        _QUOTED.search(text),
-        _ENDPOINT.search(_QUOTED.sub("", text)),
-        _LATELY.search(text),
-    )
-    marked = _ENDPOINT.sub(" @p ", _QUOTED.sub(" @q ", text))
-    times = tuple((word.lower(), time) for word, time in _TIME.findall(marked))
-    marked = _TIME.sub(r"\1 @t", marked).lower()
-    for pattern, spelled in _CONTRACTIONS:
-        marked = re.sub(pattern, spelled, marked)
-    words, found, strangers = [], [], []
-    for word in (_SHORT.get(word, word) for word in _WORD.findall(marked)):
-        meant = list(_components_meant(word, components))
-        found += meant
-        strangers += [word] * (not meant and _is_software(word))
-        words.append("@c" if meant or word in strangers else word)
-    plain = " ".join(words).replace(" ,", ",").replace("load @c", "@c")
-    if (one := _ABOUT_ONE.match(plain)) and one[1] not in _WHOLE.split():
-        strangers.append(one[1])
-        plain = plain.replace(one[1], "@c", 1)
-    if _topic(plain) is None:
-        plain = re.sub("[a-z]{6,}", lambda word: _respelled(word[0]), plain)
-    return Question(
-        topic=_topic(plain),
-        words=plain,
-        components=tuple(dict.fromkeys(found)),
-        strangers=tuple(strangers),
-        method=(endpoint[1] or "").upper() if endpoint else "",
-        path=endpoint[2] if endpoint else "",
-        statuses=tuple(_STATUS.findall(_LATELY.sub("", marked))),
-        quoted=(quoted[1] or quoted[2]) if quoted else "",
-        times=times,
-        lately=_seconds(lately) if lately else 0,
-    )
-
-
-def _topic(words: str) -> str | None:
-    return next((rule["topic"] for rule in _topics()["topics"] if _fits(rule, words)), None)
-
-
-def _respelled(word: str) -> str:
-    spellings = set(re.findall("[a-z]{6,}", str(_topics()).replace("s?", "s")))
-    return next(iter(get_close_matches(word, sorted(spellings), 1, 0.85)), word)
-
-
-def _seconds(lately: re.Match[str]) -> int:
-    count = (lately[1] or "1").strip()
-    return (int(count) if count.isdigit() else 3) * {"s": 1, "m": 60, "h": 3600}[lately[2][0].lower()]
-
-
-def _components_meant(word: str, components: Components) -> Iterator[str]:
-    """By its name, its kind, its program, its name's stem or a slip of the finger, in that order."""
-    known = components.names
-    ours = sorted(set(known.values()) - components.witnesses)
-    if word in known:
-        yield known[word]
-    elif word in _KINDS:
-        yield from (name for name in ours if (program := named(name)) and program.kind == _KINDS[word])
-    elif _is_software(word):
-        yield from (name for name in ours if named(name) is named(word))
-    elif word == "exporter":
-        yield from (name for name in sorted(components.witnesses) if word in name)
-    elif len(word) > 3 and word not in _vocabulary():
-        stems = {_SUFFIX.sub("", name.lower()).removesuffix("s"): name for name in ours}
-        stem = _SUFFIX.sub("", word).removesuffix("s")
-        near = [stem] if stem in stems else get_close_matches(stem, stems, 1, 0.84) * (len(stem) > 5)
-        yield from (stems[one] for one in near)
-        if not near:
-            yield from [name for name in ours if "." in name and word in name.split(".")[:-1]][:1]
-
-
-def _is_software(word: str) -> bool:
-    program = named(word)
-    return bool(program and program.kind in _KINDS.values())
-
-
-def _fits(rule: dict[str, str], words: str) -> bool:
-    return all(_compiled(rule[part]).search(words) for part in ("pattern", "needs") if part in rule)
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    topics = _topics()
-    lists = topics["words"] | {"MECHANISM": "|".join(one["asked"] for one in topics["mechanisms"].values())}
-    spelled = re.sub("[A-Z]{4,}", lambda name: f"(?:{lists[name[0]]})", pattern).replace("| ", "|")
-    return re.compile(spelled if spelled.startswith("^(?!") else rf"(?<![\w@])(?:{spelled})(?!\w)")
-
-
-@cache
-def _vocabulary() -> frozenset[str]:
-    """Words that ask, and so name no component unless one is called exactly that."""
-    return frozenset(re.findall("[a-z]{4,}", " ".join(_topics()["words"].values()))) | {*_WHOLE.split()}
-
-
-@cache
-def _topics() -> dict[str, Any]:
-    text = Path(__file__).with_name("topics.yaml").read_bytes()
-    loaded: dict[str, Any] = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    return loaded
+def _readings(text: str, components: Components, topics: Topics) -> list[Question]:
+    """The likeliest reading, with a second if it is close. One with no topic if neither can be trusted."""
+    wording = read_wording(text.strip(), components, topics.vocabulary)
+    words = tuple(map(topics.respelled, wording.words))
+    chances = topics.chances(words)
+    unread = Question(**vars(wording), topic=None, chance=0)
+    subject = _SUBJECT.match(wording.text)
+    if subject and not (wording.components or wording.path or _WHOLE.fullmatch(name := subject[1].lower())):
+        as_component = topics.chances(["@c" if word == name else word for word in wording.words])
+        if as_component[0][0] == "state" and (name not in topics.vocabulary or chances[0][0] == "state"):
+            return [replace(unread, strangers=(name,), topic="state", chance=1)]
+    merged: dict[str, float] = {}
+    for topic, chance in chances:
+        meant = topic if wording.components or wording.strangers else _WITHOUT_A_COMPONENT.get(topic, topic)
+        merged[meant] = merged.get(meant, 0) + chance
+    likely = sorted(
+        (pair for pair in merged.items() if pair[0] != NO_TOPIC and pair[1] >= _WORTH_ANSWERING),
+        key=lambda pair: -pair[1],
+    )[:2]
+    if merged[NO_TOPIC] >= _DOUBTFUL or sum(chance for _, chance in likely) < _LIKELY:
+        return [unread]
+    return [replace(unread, words=words, topic=topic, chance=chance) for topic, chance in likely]

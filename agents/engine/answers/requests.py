@@ -1,5 +1,7 @@
 """Answers that count requests: impact, endpoints, clients, latency, traffic and recovery."""
 
+import math
+import re
 from collections.abc import AsyncIterator
 from datetime import datetime, timedelta
 from typing import Any
@@ -13,7 +15,19 @@ from mcp_servers.evidence.impact import Totals, records
 from mcp_servers.evidence.tables import share, written
 from mcp_servers.evidence.times import clock, parse_moment
 
-_SHOWN = 8
+_SHOWN, _ENOUGH = 8, 10
+_SLOW = r"(?i)\bslow|time[ds]? ?out|deadline|waiting|duration: "
+_TRAITS = {
+    "agent": "user agents?|browsers?|agents?",
+    "version": "versions?|builds?",
+    "host": "hosts?|pods?|instances?",
+    "zone": "zones?|azs?",
+    "region": "regions?",
+    "tenant": "tenants?",
+    "upstream": "upstreams?|backends?",
+    "method": "methods?|verbs?",
+    "client": "ips?|address(?:es)?",
+}
 
 
 def overview(now: Situation) -> Evidence | None:
@@ -27,9 +41,9 @@ def began(now: Situation) -> datetime | None:
     return entry.finding.time if entry and now.diagnosis.onset else now.diagnosis.onset
 
 
-async def counted_at(now: Situation, component: str) -> Evidence | None:
-    found = await now.call("request_impact", component=component, onset=now.diagnosis.onset)
-    return found[0] if found else None
+async def counted_at(now: Situation, component: str) -> tuple[Evidence, ...]:
+    """The totals in a component's own log, and then its endpoints."""
+    return await now.call("request_impact", component=component, onset=now.diagnosis.onset)
 
 
 async def impact(now: Situation, asked: Question) -> AsyncIterator[str]:
@@ -48,9 +62,9 @@ async def impact(now: Situation, asked: Question) -> AsyncIterator[str]:
         if totals.failed and now.diagnosis.impact:
             yield _by_endpoint(now, "Failed by endpoint", failing=True)
     for component in asked.components:
-        own = await counted_at(now, component)
-        if own and own != entry:
-            yield f"In its own log: {said(own, named=False)}"
+        for own in (await counted_at(now, component))[:1]:
+            if own != entry:
+                yield f"In its own log: {said(own, named=False)}"
     if entry is None:
         yield now.cannot("how many requests failed")
         for trouble in [e for e in now.troubles if e.finding.signal in ("errors", "latency")][:3]:
@@ -84,8 +98,11 @@ async def _count(now: Situation, asked: Question, where: list[str], **more: Any)
         where.append(f"endpoint ~ /{component}" if routed else f"component = {component}")
     if path:
         known = [endpoint.name for endpoint in impact.endpoints] if impact else []
-        whole = f"{asked.method} {path}" in known or any(part.isdigit() for part in path.split("/"))
-        where.append(f"endpoint {'=' if whole else '~'} {f'{asked.method} {path}'.strip()}")
+        named = f"{asked.method} {path}".strip()
+        if any(part.isdigit() for part in path.split("/")):
+            where += [f"path = {path}", *[f"method = {asked.method}"] * bool(asked.method)]
+        else:
+            where.append(f"endpoint {'=' if named in known else '~'} {named}")
     found = await now.call("aggregate", where=where, **(period(now, asked) | more))
     return found[0] if found else None
 
@@ -112,10 +129,12 @@ async def endpoints(now: Situation, asked: Question) -> AsyncIterator[str]:
     if asked.path or not (entry and impact_now and impact_now.endpoints):
         async for line in impact(now, asked):
             yield line
+    if not (entry and impact_now and impact_now.endpoints):
         return
     yield _by_endpoint(now, "Failing", failing=True) or "No endpoint has a failed request."
     yield (_by_endpoint(now, "With no 5xx", failing=False) or "Every endpoint that was called has failures.")
-    yield said(entry, named=False)
+    if not asked.path:
+        yield said(entry, named=False)
 
 
 def _by_endpoint(now: Situation, label: str, failing: bool) -> str:
@@ -141,7 +160,7 @@ async def clients(now: Situation, asked: Question) -> AsyncIterator[str]:
     yield said(entry, named=False)
     if totals.failed and totals.client_field != "user":
         yield "I cannot tell how many users that is: the requests name none, and an address is not a person."
-    if totals.failed and (field := totals.client_field):
+    if (totals.clients or 0) > 1 and (field := totals.client_field):
         found = await now.call("aggregate", group_by=[field], distinct=field, since=began(now))
         for table in found:
             rows = [row for row in records(table.finding) if row["failed"]]
@@ -152,6 +171,9 @@ async def clients(now: Situation, asked: Question) -> AsyncIterator[str]:
 
 
 async def statuses(now: Situation, asked: Question) -> AsyncIterator[str]:
+    if len(asked.statuses) == 1 and asked.statuses != ("5xx",):
+        async for line in _narrowed(now, asked):
+            yield line
     if (entry := await _count(now, asked, where=[], group_by=["status"])) is None:
         yield now.cannot("the statuses")
         return
@@ -172,18 +194,17 @@ async def latency(now: Situation, asked: Question) -> AsyncIterator[str]:
     slow = [
         e
         for e in now.troubles
-        if e.finding.signal == "latency" and (not asked.components or now.owner(e) in asked.components)
+        if e.finding.signal == "latency" or re.search(_SLOW, f"{e.finding.explanation} {e.finding.summary}")
+        if not asked.components or now.owner(e) in asked.components
     ]
     for row in records(entry.finding) if entry else ():
         for when in (" before", " after") if start else ("",):
             if row[f"p50 duration_ms{when}"] is not None and entry:
                 levels = ", ".join(f"p{p} {written(row[f'p{p} duration_ms{when}'])} ms" for p in (50, 90, 99))
                 yield f"Requests{f'{when} {clock(start)}' if start else ''}: {levels}. [{entry.id}]"
-    if not (entry or slow):
-        yield (
-            "I cannot tell the latency. No request log that was read has "
-            "durations, and nothing shows a slowdown."
-        )
+    if not entry:
+        yield "I cannot give percentiles: no request log that was read has durations."
+        yield "These do show slowness:" if slow else "Nothing else that stood out tells of slowness."
     for trouble in slow[:3]:
         yield said(trouble)
 
@@ -191,24 +212,26 @@ async def latency(now: Situation, asked: Question) -> AsyncIterator[str]:
 async def traffic(now: Situation, asked: Question) -> AsyncIterator[str]:
     start, window = began(now), now.state.window
     entry = await _count(now, asked, [], since=None, until=None, compare=bool(start), onset=start)
+    seconds, unit = (60, "minute") if asked.has("minutes?|min|rpm") else (1, "second")
     moved = [e for e in now.troubles if e.finding.signal == "traffic"]
     if entry and window and (trend := entry.finding.trend):
         [row], first = records(entry.finding), trend.times[0]
         end = window.end.timestamp()
         if start and first < start.timestamp() < end:
             before, after = (
-                row["count before"] / (start.timestamp() - first),
-                row["count after"] / (end - start.timestamp()),
+                seconds * row["count before"] / (start.timestamp() - first),
+                seconds * row["count after"] / (end - start.timestamp()),
             )
             word = (
                 "rose" if after > 1.5 * before else "fell" if after < before / 1.5 else "did not change much"
             )
             yield (
-                f"Traffic {word}: about {written(before)} requests a second before "
+                f"Traffic {word}: about {written(before)} requests a {unit} before "
                 f"{clock(start)}, and {written(after)} after. [{entry.id}]"
             )
         else:
-            yield f"About {written(sum(trend.values) / max(end - first, 1))} requests a second. [{entry.id}]"
+            rate = seconds * sum(trend.values) / max(end - first, 1)
+            yield f"About {written(rate)} requests a {unit}. [{entry.id}]"
         yield said(entry, named=False)
     elif not moved:
         yield now.cannot("how traffic moved")
@@ -217,6 +240,15 @@ async def traffic(now: Situation, asked: Question) -> AsyncIterator[str]:
 
 
 async def traits(now: Situation, asked: Question) -> AsyncIterator[str]:
+    if field := next((name for name, words in _TRAITS.items() if asked.has(words)), None):
+        tables = await now.call("aggregate", group_by=[field], since=began(now))
+        for table in tables:
+            shares = [
+                _of(row[field] or "none", row["failed"], row["count"]) for row in records(table.finding)
+            ]
+            yield f"Failed by {field}: {listed(shares, 4)}. [{table.id}]"
+        if not tables:
+            yield f"I cannot tell by {field}: the requests do not record it."
     found = await now.call("common_to_failures", onset=began(now))
     if not found:
         entry = overview(now)
@@ -249,11 +281,11 @@ async def recovery(now: Situation, asked: Question) -> AsyncIterator[str]:
         yield "There is no sign of recovery: these have not ended."
     else:
         yield "The trouble has stopped showing, but too little came after it to call that a recovery."
-    if entry:
-        yield said(entry, named=False)
-    if entry and totals and totals.course == "ongoing" and asked.has(r"better|worse\w*|improv\w+|trend\w*"):
+    if totals and totals.course == "ongoing":
         async for line in _halves(now):
             yield line
+    if entry:
+        yield said(entry, named=False)
     if not (totals and totals.course == "ongoing"):
         for trouble in (lasting or now.troubles)[:2]:
             yield ("Not ended: " if lasting else "") + said(trouble)
@@ -266,7 +298,21 @@ async def _halves(now: Situation) -> AsyncIterator[str]:
         middle = start + (window.end - start) / 2
         for entry in await now.call("aggregate", since=start, compare=True, onset=middle):
             [row] = records(entry.finding)
-            first, second = (
-                share(row[f"failed {when}"], row[f"count {when}"]) for when in ("before", "after")
+            (failed, count), (later_failed, later) = (
+                (row[f"failed {when}"], row[f"count {when}"]) for when in ("before", "after")
             )
-            yield f"{first} failed before {clock(middle)}, and {second} after. [{entry.id}]"
+            if min(count, later) >= _ENOUGH:
+                rate = (failed + later_failed) / (count + later)
+                chance = 2.5 * math.sqrt(rate * (1 - rate) * (1 / count + 1 / later))
+                rise = later_failed / later - failed / count
+                word = (
+                    "steady"
+                    if abs(rise) <= max(chance, rate / 5)
+                    else "getting worse"
+                    if rise > 0
+                    else "easing"
+                )
+                yield (
+                    f"It is {word}: {share(failed, count)} failed before {clock(middle)}, "
+                    f"and {share(later_failed, later)} after. [{entry.id}]"
+                )

@@ -15,7 +15,7 @@ from agents.engine.toolbox import QUESTIONS
 from agents.report import Cause, Diagnosis, Evidence
 from mcp_servers.evidence import NOTABLE, Problem, SystemMap
 from mcp_servers.evidence.bounds import clip
-from mcp_servers.evidence.times import iso
+from mcp_servers.evidence.times import clock, iso
 
 _SAID = 220
 
@@ -126,3 +126,8 @@ def said(entry: Evidence, named: bool = True) -> str:
     finding = entry.finding
     about = f"{finding.component}: " if named and finding.component else ""
     return f"{about}{clip(finding.summary, _SAID).rstrip('.')}. [{entry.id}]"
+
+
+def dated(entry: Evidence) -> str:
+    time = entry.finding.time
+    return f"{clock(time)} {said(entry)}" if time and clock(time) not in said(entry) else said(entry)

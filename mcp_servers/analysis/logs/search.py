@@ -9,6 +9,7 @@ import numpy as np
 import orjson
 
 from mcp_servers.analysis.logs.detect.citing import read_event
+from mcp_servers.analysis.logs.detect.quoting import keeping
 from mcp_servers.analysis.logs.index.cells import UNTIMED
 from mcp_servers.analysis.logs.index.digest import Batch, Reader, ReadPlan, nearest_times
 from mcp_servers.analysis.logs.index.logfile import LogFile, extent
@@ -34,6 +35,7 @@ class _Match(NamedTuple):
 class Search:
     def __init__(self, text: str, component: str | None, start: float, end: float, plan: ReadPlan) -> None:
         self._component, self._start, self._end = component, start, end
+        self._text = text
         written = text.encode(errors="replace")
         self._spellings = {written.lower(), orjson.dumps(written.decode())[1:-1].lower()}  # as JSON has it
         self._plan, self._reader = plan, Reader(plan)
@@ -49,6 +51,11 @@ class Search:
 
     def _finding(self, match: _Match) -> Finding:
         finding = read_event(match.file, match.line, self._plan.formats, "match").finding
+        # A long line's quote can end before the match.
+        lowered = finding.excerpt.lower()
+        if (at := lowered.find(self._text.lower())) >= 0:
+            found = finding.excerpt[at : at + len(self._text)]
+            finding = replace(finding, summary=keeping(finding.summary, finding.excerpt, found))
         return replace(
             finding, component=match.component, time=from_epoch(match.time) if match.time else None
         )

@@ -30,7 +30,7 @@ WORDED = {
     "hypothesis": ["is it DNS?", "did we run out of memory"],
     "matches": ['how often was "lock wait" logged?'],
     "gaps": ["what couldn't you see?"],
-    "beyond": [
+    None: [
         "how much revenue did we lose?",
         "who is on call?",
         "when was the last backup",
@@ -43,7 +43,7 @@ WORDED = {
     ("topic", "text"), [(topic, text) for topic, some in WORDED.items() for text in some]
 )
 def test_a_topic_is_known_however_it_is_worded(topic, text):
-    [question] = read_questions(text, KNOWN)
+    question = read_questions(text, KNOWN)[0]
     assert (question.topic, question.strangers) == (topic, ())
 
 

@@ -1,0 +1,106 @@
+"""Answers about what changed, and whether to undo it."""
+
+import re
+from collections.abc import AsyncIterator
+
+from agents.engine.answers.causes import verdict
+from agents.engine.answers.question import Question
+from agents.engine.answers.situation import Situation, dated, marks
+from agents.engine.answers.steps import told
+from agents.engine.next_steps import next_steps
+from agents.report import Evidence
+from mcp_servers.evidence import Trait
+from mcp_servers.knowledge.advice import rolls_back
+
+_SHOWN = 5
+
+
+def _changes(now: Situation) -> list[Evidence]:
+    """Nearest the onset first. A commit that nobody deployed changed nothing."""
+    start = now.diagnosis.onset or (now.state.window.end if now.state.window else None)
+    found = [
+        entry
+        for entry in now.entries
+        if (
+            entry.finding.role == "change"
+            or entry.finding.kind == "lifecycle"
+            or entry.finding.has(Trait.STARTED)
+        )
+        and not entry.finding.has(Trait.COMMIT)
+    ]
+    return sorted(
+        found,
+        key=lambda e: abs((e.finding.time - start).total_seconds()) if e.finding.time and start else 1e12,
+    )
+
+
+async def changes(now: Situation, asked: Question) -> AsyncIterator[str]:
+    def wanted(component: str | None) -> bool:
+        return not asked.components or component in asked.components
+
+    tied = [one for one in now.diagnosis.suspect_changes if one.confidence != "low" and wanted(one.component)]
+    for change in tied[:2]:
+        yield f"Suspect change ({change.confidence} confidence): {change.text} {marks(change.citations)}"
+    suspected = {cited for change in tied[:2] for cited in change.citations}
+    found = [entry for entry in _changes(now) if wanted(now.owner(entry)) and entry.id not in suspected]
+    if asked.has(r"restart\w*|reboot\w*|bounc\w+|stopped|shut|killed"):
+        found += [e for e in now.troubles if wanted(now.owner(e)) and e not in found and _ended_a_process(e)]
+    cited = now.leader.citations if now.leader else ()
+    found.sort(key=lambda entry: entry.id not in cited)
+    for entry in found[:_SHOWN]:
+        yield f"{dated(entry)}{_distance(now, entry)}"
+    whose = f" to {' or '.join(asked.components)}" if asked.components else ""
+    if not (tied or found):
+        yield f"No deploy, reload or other change{whose} shows in what was read."
+    elif not tied and any(entry.id in cited and entry.finding.role == "change" for entry in found):
+        yield "That change counts toward the cause."
+    if not now.has_source("changes"):
+        yield "No record of deploys or commits was named, so only changes that left a trace can show."
+    if not tied:
+        yield verdict(now, in_full=False)
+
+
+def _ended_a_process(entry: Evidence) -> bool:
+    return entry.finding.has(Trait.DOWN) or bool(re.search("(?i)restart|kill", entry.finding.explanation))
+
+
+def _distance(now: Situation, entry: Evidence) -> str:
+    if not (entry.finding.time and (start := now.diagnosis.onset)):
+        return ""
+    seconds = round((start - entry.finding.time).total_seconds())
+    length = f"{abs(seconds)} s" if abs(seconds) < 120 else f"{abs(seconds) // 60:,} min"
+    return (
+        f" That is {length} {'before' if seconds > 0 else 'after'} the onset."
+        if seconds
+        else " That is at the onset."
+    )
+
+
+async def rollback(now: Situation, asked: Question) -> AsyncIterator[str]:
+    leader = now.leader if now.diagnosis.status == "cause_found" else None
+    tied = [one for one in now.diagnosis.suspect_changes if one.confidence != "low"]
+    cited = [
+        entry
+        for entry in _changes(now)
+        if leader and entry.id in leader.citations and entry.finding.role == "change"
+    ]
+    changed = {one.component for one in tied} | {now.owner(entry) for entry in cited}
+    for component in (name for name in asked.components if changed and name not in changed):
+        yield f"No change to {component} is tied to this, so rolling it back is unlikely to help."
+    if not changed:
+        yield "No change is tied to any failure here, so nothing suggests that a rollback would help."
+        async for line in changes(now, asked):
+            yield line
+        return
+    yield "A change is tied to the failure, so undoing it is the likely mitigation."
+    for line in [f"{one.text} {marks(one.citations)}" for one in tied[:1]] or map(dated, cited[:2]):
+        yield line
+    mitigations = [step for step in next_steps(now.state) if step.kind == "mitigate"]
+    for step in [one for one in mitigations if rolls_back(f"{one.command} {one.text}")][:1] or mitigations[
+        :1
+    ]:
+        yield told(step)
+    yield (
+        "I cannot tell whether that is safe. Check first that the change "
+        "did not migrate a schema or stored data."
+    )

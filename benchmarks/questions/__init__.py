@@ -1,0 +1,1 @@
+"""Fits the weights that tell what a question is about."""

@@ -1,42 +1,18 @@
-"""CloudTrail calls, deploy notes and commits, in the one shape that the analysis reads."""
+"""Deploy notes and commits, in the one shape that the analysis reads."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
-from functools import cached_property
 from typing import Any, Literal
 
 import orjson
 
-from mcp_servers.evidence import Finding
 from mcp_servers.evidence.artifacts import Origin
 from mcp_servers.evidence.times import parse_time
 
 Json = dict[str, Any]
 
 MAX_PARAMETER_DEPTH = 12
-_API_VERSION = re.compile(r"20\d\d_?\d\d_?\d\d(v\d+)?$")  # Lambda and CloudFront append one to each name
-_VERB = re.compile(r"(?:Batch|Admin)?([A-Z][a-z]+)(.*)", re.DOTALL)
-_READS = re.compile(
-    r"Get|List|Describe|Lookup|Head|Search|Query|Scan|Select|Filter|Check|Validate|Verify|Estimate|Simulate"
-    r"|Preview|Test|Discover|Download|View|Read|Receive|Poll|Retrieve|Generate|Decrypt|Encrypt|Sign|Assume"
-)
-_DENIAL = re.compile(r"(?i)denied|unauthori[sz]ed|notauthori[sz]ed|forbidden|failed authentication")
-_SHOWN_FIELDS = (
-    "eventTime",
-    "eventSource",
-    "eventName",
-    "sourceIPAddress",
-    "errorCode",
-    "errorMessage",
-    "requestParameters",
-    "userIdentity",
-    "additionalEventData",
-    "awsRegion",
-    "userAgent",
-    "eventID",
-)
 _NOTE_FIELDS = {
     "time": ("time", "timestamp", "@timestamp", "ts", "date", "when"),
     "component": ("component", "service", "app", "application"),
@@ -91,124 +67,6 @@ class Symptom:
     """A failed call is an error that blames another component."""
 
 
-@dataclass(frozen=True, eq=False)
-class TrailRecord:
-    """One CloudTrail record. Most are reads that need only a glance, so the rest is worked out on demand."""
-
-    time: datetime
-    record: Json
-    location: Location
-
-    @cached_property
-    def action(self) -> str:
-        return _API_VERSION.sub("", self.field("eventName"))
-
-    @cached_property
-    def verb_and_noun(self) -> tuple[str, str]:
-        match = _VERB.match(self.action)
-        return (match[1], match[2]) if match else ("", self.action)
-
-    @property
-    def service(self) -> str:
-        return self.field("eventSource").partition(".")[0]
-
-    @property
-    def address(self) -> str:
-        return self.field("sourceIPAddress")
-
-    @property
-    def key(self) -> str:
-        return self.field("userIdentity", "accessKeyId")
-
-    @cached_property
-    def writes(self) -> bool:
-        stated = self.field("readOnly").lower()
-        return stated == "false" if stated else not _READS.fullmatch(self.verb_and_noun[0])
-
-    @cached_property
-    def error(self) -> str:
-        refused_login = self.field("responseElements", "ConsoleLogin") == "Failure"
-        return self.field("errorCode") or ("Failed authentication" if refused_login else "")
-
-    @property
-    def denied(self) -> bool:
-        return bool(self.error and _DENIAL.search(self.error))
-
-    @property
-    def by_root(self) -> bool:
-        return self.field("userIdentity", "type") == "Root"
-
-    @property
-    def by_aws(self) -> bool:
-        """Whether a service made the call, as Auto Scaling and CloudFormation do on someone's behalf."""
-        return self.address.endswith(".amazonaws.com") or self.field("userIdentity", "type") == "AWSService"
-
-    @property
-    def with_mfa(self) -> bool:
-        return (
-            self.field("userIdentity", "sessionContext", "attributes", "mfaAuthenticated").lower() == "true"
-        )
-
-    @cached_property
-    def principal(self) -> str:
-        """The bare name of the IAM user or role."""
-        if self.by_root:
-            return "root"
-        path = self.field("userIdentity", "arn").rpartition(":")[2].split("/")
-        return (
-            self.field("userIdentity", "sessionContext", "sessionIssuer", "userName")
-            or (path[1] if path[0] == "assumed-role" and path[1:] else "")
-            or self.field("userIdentity", "userName")
-            or path[-1]
-            or self.field("userIdentity", "invokedBy")
-            or self.field("userIdentity", "accountId")
-            or self.field("userIdentity", "principalId")
-            or "an unknown caller"
-        )
-
-    @property
-    def who(self) -> str:
-        """The principal and, for a role, the session, which often names the person."""
-        _, assumed, path = self.field("userIdentity", "arn").partition(":assumed-role/")
-        return path if assumed else self.principal
-
-    @cached_property
-    def parameters(self) -> list[tuple[tuple[str, ...], str]]:
-        """Each value in the request, with the keys that lead to it."""
-        return list(leaves(self.record.get("requestParameters")))
-
-    @cached_property
-    def response(self) -> list[tuple[tuple[str, ...], str]]:
-        return list(leaves(self.record.get("responseElements")))
-
-    def field(self, *path: str) -> str:
-        value: Any = self.record
-        for key in path:
-            value = value.get(key) if isinstance(value, dict) else None
-        return "" if value is None or isinstance(value, dict | list) else str(value)
-
-    def excerpt(self) -> str:
-        """The record with its telling fields first. The response is left out: it can hold credentials."""
-        shown = {name: self.record[name] for name in _SHOWN_FIELDS if self.record.get(name) is not None}
-        try:
-            return orjson.dumps(shown).decode()
-        except orjson.JSONEncodeError:  # nested deeper than it can write
-            return orjson.dumps({name: self.field(name) for name in shown}).decode()
-
-    def cite(self, kind: str, summary: str, brief: str) -> Finding:
-        """A finding with this call as its evidence."""
-        return Finding(
-            kind=kind,
-            summary=summary,
-            brief=brief,
-            source=self.location.origin.source,
-            excerpt=self.excerpt(),
-            rerun=self.location.origin.command(self.field("eventID") or self.field("eventName")),
-            time=self.time,
-            line=self.location.line,
-        )
-
-
 def leaves(
     value: object, path: tuple[str, ...] = (), depth: int = 0
 ) -> Iterator[tuple[tuple[str, ...], str]]:
@@ -224,15 +82,8 @@ def leaves(
         yield path, str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def normalise(record: object, text: str, location: Location, zone: tzinfo) -> TrailRecord | RecordedChange:
-    """Raise ValueError, with the reason, for a record that is neither. `text` is its line, if it has one."""
-    if not isinstance(record, dict):
-        raise ValueError("it is not a JSON object")
-    record = _unwrapped(record)
-    if "eventName" in record or "eventSource" in record:
-        if missing := [name for name in ("eventTime", "eventName") if not record.get(name)]:
-            raise ValueError(f"it has no {missing[0]}")
-        return TrailRecord(parse_time(record["eventTime"]), record, location)
+def recorded_change(record: Json, text: str, location: Location, zone: tzinfo) -> RecordedChange:
+    """Raise ValueError, with the reason, for a record that is none. `text` is its line, if it has one."""
     fields = {key.strip().lower(): value for key, value in record.items() if value is not None}
     given = {key: " ".join(str(value).split()) for key, value in fields.items() if key != "diff"}
     time, component, who, what, commit = (
@@ -264,17 +115,3 @@ def normalise(record: object, text: str, location: Location, zone: tzinfo) -> Tr
         arrived=parse_time(given["arrived"], zone) if given.get("arrived") else None,
         dated=bool(time),
     )
-
-
-def _unwrapped(record: Json) -> Json:
-    """The CloudTrail record inside what lookup-events prints or EventBridge delivers."""
-    inner = record.get("CloudTrailEvent") or record.get("detail")
-    if isinstance(inner, str) and "CloudTrailEvent" in record:
-        inner = orjson.loads(inner)
-    if isinstance(inner, dict) and "eventName" in inner:
-        return {"eventTime": record.get("EventTime"), "resources": record.get("Resources"), **inner}
-    if "EventName" in record:
-        listed = {key[:1].lower() + key[1:]: value for key, value in record.items()}
-        identity = {"userName": record.get("Username"), "accessKeyId": record.get("AccessKeyId")}
-        return {**listed, "eventID": record.get("EventId"), "userIdentity": identity}
-    return record

@@ -5,14 +5,16 @@ A bad record costs only itself.
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import tzinfo
 
 import orjson
 
 from mcp_servers.cancellation import checkpoint
-from mcp_servers.evidence.artifacts import Origin
-from mcp_servers.evidence.changes import Location, RecordedChange, TrailRecord, normalise
+from mcp_servers.evidence.artifacts import Artifact, Origin
+from mcp_servers.evidence.changes import Location, RecordedChange, recorded_change
+from mcp_servers.evidence.trail import TrailReader, TrailRecord, unwrapped
 from mcp_servers.sources import json_arrays
 from mcp_servers.sources.git_log import is_git_log, read_log
 
@@ -21,32 +23,61 @@ _DOCUMENT_START = re.compile(r'(?<=\n)(?=[{\[])|(?<=\})(?=\{"Records")')
 _RECORD_START = re.compile(r'(?=\{\s{0,99}"(?:eventVersion|EventId)")|^(?=[ \t]*+\{")', re.MULTILINE)
 _TITLE = re.compile(r"(?:[^{\[\n]*+\n){1,5}(?=\s*+[{\[])")
 _COMMENT = re.compile(r"^(?:#|//|```).*", re.MULTILINE)
-_MOST_SHARED = 50_000
-_NO_CALL = ("digestStartTime", "insightDetails")
-"""CloudTrail delivers digests and Insights events beside its records."""
 
 
-def read_changes(
-    content: str, origin: Origin, zone: tzinfo
-) -> tuple[list[TrailRecord | RecordedChange], str]:
-    """The records, and what was wrong with the rest."""
-    entries: list[TrailRecord | RecordedChange] = []
+Changes = tuple[list[TrailRecord | RecordedChange], str]
+"""The records, and what was wrong with the rest."""
+
+
+def read_change_file(artifact: Artifact, zone: tzinfo) -> Changes:
+    """A long list of CloudTrail records is never held whole, unless something in it is amiss."""
+    artifact.require_within_limit()
+    with artifact.open() as stream:
+        head = stream.read(json_arrays.LONG + 1)
+    if len(head) > json_arrays.LONG:
+        with artifact.open() as stream, suppress(ValueError):
+            parts = json_arrays.parts(stream, "eventVersion|eventTime")
+            entries, fault = _entries(
+                ((1, "\n" * (b"\n" in head), part) for part in parts), artifact, zone, []
+            )
+            if not fault:
+                return entries, ""
+    return read_changes(artifact.text(), artifact, zone)
+
+
+def read_changes(content: str, origin: Origin, zone: tzinfo) -> Changes:
     faults: list[str] = []
     content = content.replace("\r\n", "\n").replace("\r", "\n")
     logged = [(line, "", record) for line, record in read_log(content)] if is_git_log(content) else None
-    for line, text, document in logged or _long_trail(content) or _documents(content, faults):
+    return _entries(logged or _documents(content, faults), origin, zone, faults)
+
+
+def _entries(
+    documents: Iterable[tuple[int, str, object]], origin: Origin, zone: tzinfo, faults: list[str]
+) -> Changes:
+    entries: list[TrailRecord | RecordedChange] = []
+    trail = TrailReader()
+    for line, text, document in documents:
         records = _records(document)
         alone = records is None
         location = Location(origin, line if alone or "\n" not in text else None)
         for number, record in enumerate([document] if records is None else records, 1):
             if (len(entries) + len(faults)) % 2000 == 0:
                 checkpoint()
-            if isinstance(record, dict) and any(key in record for key in _NO_CALL):
-                continue
             try:
-                entries.append(normalise(record, text if alone else "", location, zone))
+                if not isinstance(record, dict):
+                    raise ValueError("it is not a JSON object")
+                # CloudTrail delivers digests and Insights events beside its records.
+                if "digestStartTime" in record or "insightDetails" in record:
+                    continue
+                record = record if "eventName" in record else unwrapped(record)
+                if "eventName" in record or "eventSource" in record:
+                    entries.append(trail.read(record, location))
+                else:
+                    entries.append(recorded_change(record, text if alone else "", location, zone))
             except (ValueError, RecursionError) as error:
                 faults.append(f"line {line}: {error}" if alone else f"record {number}: {error}")
+    trail.finish()
     if not faults:
         return entries, ""
     more = f" (and {len(faults) - 1:,} more)" if faults[1:] else ""
@@ -58,25 +89,6 @@ def _records(document: object) -> list[object] | None:
     if isinstance(document, dict):
         document = document.get("Records", document.get("Events"))
     return document if isinstance(document, list) else None
-
-
-def _long_trail(text: str) -> list[tuple[int, str, object]] | None:
-    """A long list of CloudTrail records, which share one copy of each value that they repeat."""
-    records, shared = list[object](), dict[object, object]()
-    try:
-        for part in json_arrays.parts(text, "eventVersion|eventTime") if len(text) > json_arrays.LONG else ():
-            for record in part:
-                for key, value in record.items():
-                    if type(value) is dict:
-                        record[key] = shared.setdefault(orjson.dumps(value), value)
-                    elif type(value) is str:
-                        record[key] = shared.setdefault(value, value)
-            records += part
-            if len(shared) > _MOST_SHARED:
-                shared.clear()
-    except (ValueError, TypeError, AttributeError):
-        return None
-    return [(1, "\n" * ("\n" in text.rstrip()), records)] if records else None
 
 
 def _documents(text: str, faults: list[str]) -> Iterator[tuple[int, str, object]]:

@@ -2,30 +2,35 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import IO, Any
 
 import orjson
 
 from mcp_servers.cancellation import checkpoint
+from mcp_servers.evidence.artifacts import MAX_DOCUMENT_BYTES
 
 LONG = 2**22
 """The size from which that is worth it."""
-_PART = 2**18
+_PART = 2**17
+_OPENING = 400
 
 
-def parts(text: str, first_key: str) -> Iterator[list[Any]]:
+def parts(stream: IO[bytes], first_key: str) -> Iterator[list[Any]]:
     """The items of a document that is one array. `first_key` is a pattern for how each item opens.
 
     Raises ValueError for any other text, perhaps after some parts.
     """
-    item = rf'(?=\{{\s*"(?:{first_key})")'
-    if not (opening := re.match(rf'\s*(?:\{{\s*"\w+"\s*:\s*)?\[\s*{item}', text[:400])):
+    item, text = rf'(?=\{{\s*"(?:{first_key})")'.encode(), stream.read(_OPENING)
+    if not (opening := re.match(rb'\s*(?:\{\s*"\w+"\s*:\s*)?\[\s*' + item, text)):
         raise ValueError("it is no array of such items")
-    start, between = opening.end(), re.compile(rf",\s*{item}")
+    text, last_cut = text[opening.end() :], re.compile(rb"(?s).*(,\s*)" + item)
     # A cut inside an item leaves its brackets unmatched, and so cannot be misread.
-    while cut := between.search(text, start + _PART):
+    while more := stream.read(max(_PART, len(text))):
         checkpoint()
-        yield orjson.loads(f"[{text[start : cut.start()]}]")
-        start = cut.end()
-    rest = orjson.loads(opening[0] + text[start:])
+        if stream.tell() > MAX_DOCUMENT_BYTES:
+            raise ValueError("it is too long")
+        if cut := last_cut.match(text := text + more):
+            yield orjson.loads(b"[%b]" % text[: cut.start(1)])
+            text = text[cut.end() :]
+    rest = orjson.loads(opening[0] + text)
     yield rest if isinstance(rest, list) else next(iter(rest.values()))

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from mcp_servers.analysis.changes.grants import rules, statements
-from mcp_servers.evidence.changes import TrailRecord
+from mcp_servers.evidence.trail import TrailRecord, field
 
 _BLINDING = re.compile(
     r"cloudtrail:(StopLogging|DeleteTrail|DeleteEventDataStore|StopEventDataStoreIngestion)"
@@ -55,7 +55,7 @@ def suspicious_act(call: TrailRecord) -> Act | None:
         return Act("opened_to_world", "Lifted the block on public access to {}", 0.55)
     if call.action == "DeactivateMFADevice":
         return Act("mfa_removed", "Removed the MFA device of {}", 0.45)
-    if call.action in _NEW_CREDENTIALS and call.field("requestParameters", "userName") not in (
+    if call.action in _NEW_CREDENTIALS and field(call.payload.request, "userName") not in (
         "",
         call.principal,
     ):

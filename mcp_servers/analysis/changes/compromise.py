@@ -8,14 +8,14 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 
 from mcp_servers.analysis.changes.acts import gains_foothold, suspicious_act
-from mcp_servers.analysis.changes.history import History, within
+from mcp_servers.analysis.changes.history import History, distinct_writes, within
 from mcp_servers.analysis.changes.resources import MAX_AFFECTED, learn_names, resources
 from mcp_servers.cancellation import checkpoint
 from mcp_servers.evidence import Finding
 from mcp_servers.evidence.artifacts import Scope
 from mcp_servers.evidence.bounds import listed
-from mcp_servers.evidence.changes import TrailRecord
 from mcp_servers.evidence.times import clock
+from mcp_servers.evidence.trail import TrailRecord
 
 BURST = 5
 BURST_PERIOD = timedelta(minutes=10)
@@ -60,11 +60,11 @@ def _root_use(calls: list[TrailRecord], normal: list[TrailRecord]) -> Iterator[F
         call
         for call in calls
         if call.by_root
-        and not (call.by_aws or call.error or call.field("userIdentity", "invokedBy"))
+        and not (call.by_aws or call.error or call.invoked_by)
         and (call.action, _network(call.address)) not in habits
     ]
     if used:
-        no_mfa = any(call.field("additionalEventData", "MFAUsed") == "No" for call in used)
+        no_mfa = any(call.logged_in_without_mfa for call in used)
         changed = any(call.writes and call.action != "ConsoleLogin" for call in used)
         brief = f"Root account used{' without MFA' * no_mfa}"
         summary = f"{brief} {_whence(used[0])}: {_actions(used)}."
@@ -72,8 +72,10 @@ def _root_use(calls: list[TrailRecord], normal: list[TrailRecord]) -> Iterator[F
 
 
 def _acts(calls: list[TrailRecord], normal: list[TrailRecord], names: dict[str, str]) -> Iterator[Finding]:
-    habits = {(act, resources(call, names)[0]) for call in normal if (act := suspicious_act(call))}
-    for call in calls:
+    habits = {
+        (act, resources(call, names)[0]) for call in distinct_writes(normal) if (act := suspicious_act(call))
+    }
+    for call in distinct_writes(calls):
         if act := suspicious_act(call):
             target = resources(call, names)[0]
             if (act, target) not in habits:
@@ -132,7 +134,13 @@ def _new_addresses(
     networks = {who: set(map(_network, home)) for who, home in homes.items()}
     for (who, address), visit in visits.items():
         novel = [call for call in visit if call.action not in habits]
-        hostile = [call for call in novel if gains_foothold(call) or suspicious_act(call)]
+        acts = {(call.action, call.payload) for call in distinct_writes(novel) if suspicious_act(call)}
+        hostile = [
+            call
+            for call in novel
+            if gains_foothold(call)
+            or (call.writes and not call.error and (call.action, call.payload) in acts)
+        ]
         refused = [call for call in novel if call.denied]
         near = _network(address) in networks[who] or len(networks[who]) >= _ROAMING_NETWORKS
         excusable = 1 if near or visit[0].with_mfa else 0
@@ -148,7 +156,7 @@ def _new_addresses(
         )
         gained = [call for call in hostile if not call.error]
         strength = 0.92 if _kinds(gained) > 1 + excusable else 0.7
-        touched = (resources(call, names)[0] for call in visit if call.writes and not call.error)
+        touched = (resources(call, names)[0] for call in distinct_writes(visit))
         yield _sign("new_address", brief, summary, strength, visit, affects=touched)
 
 

@@ -7,7 +7,8 @@ from urllib.parse import unquote
 
 import orjson
 
-from mcp_servers.evidence.changes import MAX_PARAMETER_DEPTH, Json, TrailRecord, leaves
+from mcp_servers.evidence.changes import MAX_PARAMETER_DEPTH, Json, leaves
+from mcp_servers.evidence.trail import TrailRecord
 
 _EVERYWHERE = ("0.0.0.0/0", "::/0")
 _PEER_KEYS = (
@@ -66,9 +67,9 @@ def rules(call: TrailRecord) -> list[FirewallRule]:
     """The rules in the request or, when that gives only their ids, in the response."""
     if "SecurityGroup" not in call.action:
         return []
-    for part in ("requestParameters", "responseElements"):
+    for part in (call.payload.request, call.payload.response):
         found = []
-        for item in _objects(call.record.get(part)):
+        for item in _objects(part):
             fields = {key.lower(): value for key, value in item.items()}
             if "ipprotocol" not in fields:
                 continue
@@ -87,7 +88,7 @@ def rules(call: TrailRecord) -> list[FirewallRule]:
 
 def statements(call: TrailRecord) -> list[Statement]:
     """The statements of every policy in the request, be it an object, JSON text or URL-encoded text."""
-    documents: list[object] = [call.record.get("requestParameters")]
+    documents: list[object] = [call.payload.request]
     for _, value in call.parameters:
         if "Statement" in value:
             try:

@@ -20,8 +20,9 @@ from mcp_servers.analysis.recognition import with_change
 from mcp_servers.cancellation import checkpoint
 from mcp_servers.evidence import Finding
 from mcp_servers.evidence.artifacts import Scope
-from mcp_servers.evidence.changes import RecordedChange, TrailRecord
+from mcp_servers.evidence.changes import RecordedChange
 from mcp_servers.evidence.times import clock
+from mcp_servers.evidence.trail import TrailRecord
 
 MAX_LISTED = 60
 MAX_ROUTINE = 5
@@ -29,7 +30,7 @@ _RETRIES_WITHIN = timedelta(minutes=2)
 _SETTINGS_SHOWN = 4
 
 
-@dataclass
+@dataclass(slots=True)
 class _Write:
     call: TrailRecord
     component: str | None
@@ -52,9 +53,11 @@ def find_changes(history: History, scope: Scope, onset: datetime | None) -> tupl
     names = learn_names(history.baseline + history.calls)
     writes, usual = list(_writes(history.calls, names)), list(_writes(history.baseline, names))
     habits = {write.habit for write in usual if write.risk > ROUTINE and not is_release(write.call)}
-    inside = set(within(history.calls, scope))
+    inside = (
+        w for w in writes if (scope.since or w.call.time) <= w.call.time <= (scope.until or w.call.time)
+    )
     changes: list[_Write | RecordedChange] = [*within(history.notes, scope)]
-    for write in _merged(write for write in writes if write.call in inside):
+    for write in _merged(inside):
         # What was also done in good times did no harm then.
         changes.append(replace(write, risk=write.risk / 2) if write.habit in habits else write)
 
@@ -103,18 +106,28 @@ def _users(writes: list[_Write]) -> dict[str, list[str]]:
 
 def _writes(calls: list[TrailRecord], names: dict[str, str]) -> Iterator[_Write]:
     current: dict[tuple[str, str | None], dict[Path, str]] = {}
+    latest: dict[tuple[object, ...], tuple[dict[Path, str], _Write]] = {}
     for number, call in enumerate(call for call in calls if call.writes):
         if number % 500 == 0:
             checkpoint()
-        component, others = resources(call, names)
-        values = requested(call, component)
+        alike = call.payload, call.service, call.action, call.address, call.error
+        values, write = latest.get(alike) or ({}, None)
+        component, others = (write.component, write.others) if write else resources(call, names)
+        values = values if write else requested(call, component)
         known = current.setdefault((call.service, component), {})
         edits = call.verb_and_noun[0] in ("Update", "Modify", "Put", "Set") and component is not None
-        previous = {path: known[path] for path in values if path in known} | replaced(call) if edits else {}
-        settings = [Setting(path, value, previous.get(path)) for path, value in values.items()]
+        if write and not edits:
+            settings, risk = write.settings, write.risk
+        else:
+            previous = (
+                {path: known[path] for path in values if path in known} | replaced(call) if edits else {}
+            )
+            settings = [Setting(path, value, previous.get(path)) for path, value in values.items()]
+            risk = call_risk(call, settings)
         if not call.error:
             known.update(values)
-        yield _Write(call, component, others, settings, call_risk(call, settings))
+        latest[alike] = values, _Write(call, component, others, settings, risk)
+        yield latest[alike][1]
 
 
 def _write_finding(write: _Write, names: dict[str, str], users: dict[str, list[str]]) -> Finding:

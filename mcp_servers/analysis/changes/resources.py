@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from mcp_servers.evidence.changes import TrailRecord, leaves
+from mcp_servers.analysis.changes.history import distinct_writes
+from mcp_servers.evidence.changes import leaves
+from mcp_servers.evidence.trail import TrailRecord
 
 MAX_AFFECTED = 8
 
@@ -84,9 +86,7 @@ def is_name(path: tuple[str, ...]) -> bool:
 def learn_names(calls: Iterable[TrailRecord]) -> dict[str, str]:
     """The name of each id that some record gives beside it, in a Name tag, or on creating it."""
     names: dict[str, str] = {}
-    for call in calls:
-        if call.error or not call.writes:
-            continue
+    for call in distinct_writes(calls):
         values = call.parameters + call.response
         given = dict(values)
         for path, value in values:
@@ -136,6 +136,6 @@ def resources(call: TrailRecord, known: dict[str, str]) -> tuple[str | None, tup
 
 
 def _listed(call: TrailRecord) -> Iterator[str]:
-    for path, value in leaves(call.record.get("resources")):
+    for path, value in leaves(call.payload.resources):
         if path[-1].lower() in ("arn", "resourcename", "name"):
             yield bare(value)

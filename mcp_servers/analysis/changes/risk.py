@@ -3,7 +3,8 @@
 import re
 
 from mcp_servers.analysis.changes.settings import Setting
-from mcp_servers.evidence.changes import RecordedChange, TrailRecord
+from mcp_servers.evidence.changes import RecordedChange
+from mcp_servers.evidence.trail import TrailRecord
 
 ROUTINE = 0.02
 _ADDITION = 0.2

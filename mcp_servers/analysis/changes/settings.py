@@ -7,7 +7,7 @@ import orjson
 
 from mcp_servers.analysis.changes.resources import bare, is_name, words
 from mcp_servers.evidence.bounds import clip
-from mcp_servers.evidence.changes import TrailRecord
+from mcp_servers.evidence.trail import TrailRecord
 from mcp_servers.masking import mask
 
 Path = tuple[str, ...]

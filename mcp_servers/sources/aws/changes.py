@@ -8,8 +8,9 @@ from itertools import chain, islice
 
 from mcp_servers.evidence import Problem, Window
 from mcp_servers.evidence.artifacts import Dataset, Origin
-from mcp_servers.evidence.changes import RecordedChange, TrailRecord
+from mcp_servers.evidence.changes import RecordedChange
 from mcp_servers.evidence.times import clock, iso, parse_time
+from mcp_servers.evidence.trail import TrailRecord
 from mcp_servers.sources.aws.client import Aws, next_token
 from mcp_servers.sources.aws.log_lines import milliseconds
 from mcp_servers.sources.aws.logs import filter_command

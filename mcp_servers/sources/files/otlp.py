@@ -1,5 +1,6 @@
 """Reads spans from OTLP JSON, or from what Jaeger, Tempo or Zipkin export: one a line, or one document."""
 
+import io
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -70,7 +71,7 @@ class _SpanReader:
             known = len(self.spans)
             with suppress(ValueError):
                 for items in json_arrays.parts(
-                    text.decode(), r'resource|resourceSpans|traceID"[^{]{0,80}"spans'
+                    io.BytesIO(text), r'resource|resourceSpans|traceID"[^{]{0,80}"spans'
                 ):
                     self._add(iter(items) if "resource" in items[0] else resource_spans(items))
                 return

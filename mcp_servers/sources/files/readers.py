@@ -33,9 +33,9 @@ def _spans(artifact: Artifact, _zone: tzinfo) -> Read:
 
 
 def _changes(artifact: Artifact, zone: tzinfo) -> Read:
-    from mcp_servers.sources.change_records import read_changes
+    from mcp_servers.sources.change_records import read_change_file
 
-    return read_changes(artifact.text(), artifact, zone)
+    return read_change_file(artifact, zone)
 
 
 def _objects(artifact: Artifact, _zone: tzinfo) -> Read:

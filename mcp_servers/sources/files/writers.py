@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from mcp_servers.evidence.artifacts import DataKind
-from mcp_servers.evidence.changes import RecordedChange, TrailRecord
+from mcp_servers.evidence.changes import RecordedChange
 from mcp_servers.evidence.series import Series
 from mcp_servers.evidence.spans import Span
 from mcp_servers.evidence.times import from_epoch, iso
+from mcp_servers.evidence.trail import TrailRecord
 from mcp_servers.sources.database_files import states_text
 from mcp_servers.sources.host.stored import write_states
 from mcp_servers.sources.kubernetes_json import as_list

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from mcp_servers.evidence import Problem
 from mcp_servers.evidence.artifacts import Dataset, Origin
-from mcp_servers.evidence.changes import Location, normalise
+from mcp_servers.evidence.changes import Location, recorded_change
 from mcp_servers.evidence.times import from_epoch, iso
 from mcp_servers.sources.git.command import MAX_OUTPUT_BYTES, PATCH, Git
 from mcp_servers.sources.git.settings import GitSettings
@@ -62,7 +62,7 @@ def read_repository(path: Path, settings: GitSettings, until: datetime | None) -
         source=str(path.absolute()),
         rerun=lambda sha: shlex.join(["git", "-C", str(path), *(("show", sha) if sha else ("diff", "HEAD"))]),
     )
-    commits = [normalise(_tidied(record, name), "", Location(origin, None), UTC) for record in records]
+    commits = [recorded_change(_tidied(record, name), "", Location(origin, None), UTC) for record in records]
     return Fetched(datasets=(Dataset(origin, commits),), problems=tuple(problems))
 
 

@@ -21,7 +21,6 @@ class Span:
     awaited: bool = True
     attributes: dict[str, str] = field(default_factory=dict)
     """Its own and its resource's. Spans may share one dict."""
-    children: list["Span"] = field(default_factory=list)
 
     @property
     def seconds(self) -> float:

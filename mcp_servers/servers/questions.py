@@ -24,6 +24,7 @@ from mcp_servers.analysis.logs.index.store import Store
 from mcp_servers.analysis.logs.parse.shapes import Flags
 from mcp_servers.analysis.metrics.store import join_series
 from mcp_servers.analysis.metrics.topology import merge_call_graphs
+from mcp_servers.analysis.traces.linking import Linked
 from mcp_servers.analysis.traces.measures import measure_traces
 from mcp_servers.cancellation import holding
 from mcp_servers.evidence import Finding, Problem, ToolResult
@@ -203,7 +204,7 @@ class _Questions:
         read = counted(len(store.window.spans), "span")
         if not (spans := [span for span in store.window.spans if span.trace == trace_id]):
             return fetched.annotate(ToolResult(read=read))
-        root, failed = SpanEvents(spans).cite(0), sum(bool(span.error) for span in spans)
+        root, failed = SpanEvents(Linked(spans)).cite(0), sum(bool(span.error) for span in spans)
         summary = f"Trace {trace_id} has {counted(len(spans), 'span')}, of which {failed:,} failed."
         tree = table_finding(summary, TREE_COLUMNS, list(tree_rows(spans)), root, offset)
         return fetched.annotate(
@@ -297,7 +298,7 @@ class _Questions:
 
     def _spans(self, scope: Scope) -> _Selection:
         store, fetched = self._sources.load("traces", scope, lambda got: measure_traces(got.datasets))
-        events = SpanEvents(store.window.spans)
+        events = SpanEvents(store.window)
         return _Selection(events, _within(events, scope), events.noun, fetched)
 
     def _calls(self, scope: Scope) -> tuple[tuple[str, str], ...]:

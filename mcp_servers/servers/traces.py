@@ -4,11 +4,13 @@ import math
 from dataclasses import replace
 from datetime import datetime
 
+import numpy as np
+
 from mcp_servers.analysis.coverage import starts_late
 from mcp_servers.analysis.metrics.detector import MIN_REFERENCE
 from mcp_servers.analysis.metrics.findings import amount
 from mcp_servers.analysis.traces.anomalies import cite, compare, place_lost_time, stopped_calls
-from mcp_servers.analysis.traces.measures import TraceStore, measure_traces
+from mcp_servers.analysis.traces.measures import Requests, TraceStore, measure_traces
 from mcp_servers.cancellation import checkpoint
 from mcp_servers.evidence import Finding, Problem, SystemMap, ToolResult, Window
 from mcp_servers.evidence.artifacts import Scope
@@ -32,43 +34,45 @@ def tools(sources: Sources) -> list[Tool]:
         store, fetched = sources.load("traces", Scope(since, until), _measured)
         start, end = since.timestamp() if since else -math.inf, until.timestamp() if until else math.inf
         alerted = onset.timestamp() if onset else None
-        spans = [span for span in store.window.spans if start <= span.start <= end]
-        if not spans:
+        window = store.window
+        inside = (window.start >= start) & (window.start <= end)
+        if not len(at := np.flatnonzero(inside)):
             return fetched.annotate(ToolResult(problems=() if fetched.problems else (_NO_SPANS,)))
 
         shifted = {}
-        for measure, samples in store.window.samples.items():
+        for measure, samples in window.samples.items():
             checkpoint()
-            inside = [sample for sample in samples if start <= sample[1].start <= end]
-            normal = store.baseline.samples.get(measure) or [s for s in samples if s[1].start < start]
-            if inside and (finding := compare(measure, inside, normal, alerted)):
+            now = samples.where(inside[samples.spans])
+            normal = store.baseline.samples.get(measure) or samples.where(window.start[samples.spans] < start)
+            if len(now.spans) and (finding := compare(measure, window, now, normal.values, alerted)):
                 shifted[measure] = finding
         found = list(place_lost_time(shifted))
         calls: dict[tuple[str, str], None] = {}
-        for operation, requests in store.window.requests.items():
-            known = store.baseline.requests.get(operation)
-            calls |= {
-                (operation[0], c): None for _, callees in (*requests, *(known or ())) for c in sorted(callees)
-            }
-            asked = [request for request in requests if start <= request[0].start <= end]
-            found += stopped_calls(asked, known or requests[: len(requests) // 4])
+        for operation, (spans, callees) in window.operations.items():
+            usual = store.baseline.operations.get(operation) or Requests(spans[: len(spans) // 4], callees)
+            calls |= {(operation[0], callee): None for callee in (*callees, *usual.callees)}
+            found += stopped_calls(window, spans[inside[spans]], callees, usual)
 
         best: dict[tuple[str | None, str], Finding] = {}
         for finding in sorted(found, key=lambda finding: -finding.strength):
             best.setdefault((finding.component, finding.kind), finding)
-        calm = len(spans) if alerted is None else sum(span.start < alerted for span in spans)
-        period = Window(start=from_epoch(spans[0].start), end=from_epoch(max(span.end for span in spans)))
-        last_seen = {span.service: span.start for span in spans if not span.error}
+        calm = len(at) if alerted is None else int((window.start[at] < alerted).sum())
+        period = Window(start=from_epoch(window.start[at[0]]), end=from_epoch(window.end[at].max()))
+        last_seen = np.zeros(len(window.names))
+        np.maximum.at(last_seen, window.service[at], window.start[at] * ~window.failed[at])
+        services = dict.fromkeys(window.service[at].tolist())
         result = ToolResult(
-            read=f"{len(spans):,} spans",
+            read=f"{len(at):,} spans",
             findings=tuple(best.values()),
             problems=starts_late("traces", store.window.spans[0].start, since, period),
             span=period,
             compared=bool(store.baseline.spans) or calm >= MIN_REFERENCE,
             system=SystemMap(
-                components=tuple(dict.fromkeys(span.service for span in spans)),
+                components=tuple(window.names[one] for one in services),
                 calls=tuple(calls),
-                last_seen={service: from_epoch(time) for service, time in last_seen.items()},
+                last_seen={
+                    window.names[one]: from_epoch(last_seen[one]) for one in services if last_seen[one]
+                },
             ),
         )
         return fetched.annotate(result)

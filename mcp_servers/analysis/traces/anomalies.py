@@ -1,16 +1,18 @@
 """Compares each measure with its normal period, using the same detector as metrics."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from mcp_servers.analysis.logs.parse.shapes import Ints
 from mcp_servers.analysis.metrics.detector import MIN_REFERENCE, find_shift, reference_for
 from mcp_servers.analysis.metrics.findings import amount
 from mcp_servers.analysis.metrics.reading import NOISE
 from mcp_servers.analysis.recognition import with_error
-from mcp_servers.analysis.traces.measures import Measure, Sample
+from mcp_servers.analysis.traces.linking import Linked
+from mcp_servers.analysis.traces.measures import Measure, Requests, Samples
 from mcp_servers.evidence import Finding, Trend
 from mcp_servers.evidence.series import Floats
 from mcp_servers.evidence.spans import Span
@@ -23,21 +25,18 @@ _BLIP = 60  # seconds
 _FEW = 6  # requests
 _CHANCE = 1e-3
 
-Request = tuple[Span, frozenset[str]]
-
 
 def compare(
-    measure: Measure, samples: Sequence[Sample], normal: Sequence[Sample], onset: float | None
+    measure: Measure, linked: Linked, samples: Samples, normal: Floats, onset: float | None
 ) -> Finding | None:
     # Means of small batches, so that a fault in one replica of three still moves every point.
-    size = max(1, min(len(samples) // _POINTS, len(normal or samples) // (2 * MIN_REFERENCE)))
+    count, usual = len(samples.values), len(normal) or len(samples.values)
+    size = max(1, min(count // _POINTS, usual // (2 * MIN_REFERENCE)))
     failures = measure.what == "failed"
     if failures:
-        size = max(
-            size, min(10, len(samples) // (2 * MIN_REFERENCE), len(normal or samples) // MIN_REFERENCE)
-        )
-    values, baseline = _means(samples, size, failures), _means(normal, size, failures)
-    times = np.array([span.start for _, span in samples[::size][: len(values)]])
+        size = max(size, min(10, count // (2 * MIN_REFERENCE), usual // MIN_REFERENCE))
+    values, baseline = _means(samples.values, size, failures), _means(normal, size, failures)
+    times = linked.start[samples.spans[::size][: len(values)]]
     reference = reference_for(times, values, baseline, onset)
     if reference is None:
         return None
@@ -46,15 +45,15 @@ def compare(
         return None
     added = shift.level - shift.normal
     strength = shift.strength * (1 if failures else added / (added + _NOTICEABLE))
-    stretch = samples[shift.first * size : (shift.last + 1) * size]
+    levels, stretch = samples.where(slice(shift.first * size, (shift.last + 1) * size))
     over = shift.last < len(values) - MIN_REFERENCE
     # One pause for garbage collection slows a whole burst of requests.
-    lasted = stretch[-1][1].end - stretch[0][1].start
+    lasted = float(linked.end[stretch[-1]] - linked.start[stretch[0]])
     strength *= min(1.0, lasted / (_BLIP if over else _BLIP / 4)) * min(1.0, len(stretch) / _FEW)
     if strength < NOISE:
         return None
-    example = sorted(stretch, key=lambda sample: sample[0])[-1 if failures else len(stretch) // 2][1]
-    began = from_epoch(stretch[0][1].start)
+    example = linked.spans[stretch[levels.argsort(kind="stable")[-1 if failures else len(stretch) // 2]]]
+    began = from_epoch(linked.start[stretch[0]])
     if failures:
         now, usually = (amount(100 - share, "%") for share in (shift.level, shift.normal))
         why = "" if example.error == "error" else f": {example.error}"
@@ -98,22 +97,24 @@ def place_lost_time(findings: dict[Measure, Finding]) -> Iterator[Finding]:
         yield replace(finding, component=measure.detail) if on_caller else finding
 
 
-def stopped_calls(requests: Sequence[Request], normal: Sequence[Request]) -> Iterator[Finding]:
+def stopped_calls(
+    linked: Linked, asked: Ints, callees: dict[str, Ints], normal: Requests
+) -> Iterator[Finding]:
     """Callees that an operation nearly always used, and that its latest requests all skip."""
-    for callee in sorted({callee for _, callees in normal for callee in callees}):
-        used = sum(callee in callees for _, callees in normal)
-        skipping = next(
-            (i for i, (_, callees) in enumerate(reversed(requests)) if callee in callees), len(requests)
-        )
+    total = len(normal.spans)
+    for callee, callers in sorted(normal.callees.items()):
+        used = int(np.isin(normal.spans, callers).sum())
+        calling = np.flatnonzero(np.isin(asked, callees.get(callee, ())))
+        skipping = len(asked) - 1 - int(calling.max(initial=-1))
         if (
-            used >= 0.9 * len(normal)
+            used >= max(0.9 * total, 1)
             and skipping >= MIN_REFERENCE
-            and _chance(len(normal), used, skipping) < _CHANCE
+            and _chance(total, used, skipping) < _CHANCE
         ):
-            first = requests[-skipping][0]
+            first = linked.spans[asked[-skipping]]
             summary = (
                 f"Stopped calling {callee}: none of the last {skipping:,} {first.name} requests did, "
-                f"against {used:,} of {len(normal):,} normally."
+                f"against {used:,} of {total:,} normally."
             )
             yield replace(
                 cite(first, first.service, summary),
@@ -139,9 +140,8 @@ def cite(span: Span, component: str, summary: str) -> Finding:
     )
 
 
-def _means(samples: Sequence[Sample], size: int, as_success: bool) -> Floats:
-    values = np.array([value for value, _ in samples[: len(samples) // size * size]], dtype=np.float64)
-    means: Floats = values.reshape(-1, size).mean(axis=1)
+def _means(values: Floats, size: int, as_success: bool) -> Floats:
+    means: Floats = values[: len(values) // size * size].reshape(-1, size).mean(axis=1)
     return 100 * (1 - means) if as_success else means
 
 

@@ -11,6 +11,7 @@ import orjson
 
 from mcp_servers.cancellation import checkpoint
 from mcp_servers.evidence.artifacts import Artifact
+from mcp_servers.evidence.bounds import counted
 from mcp_servers.evidence.pasted import bare_document, document_start
 from mcp_servers.evidence.spans import Span
 from mcp_servers.masking.names import is_secret_name
@@ -26,8 +27,8 @@ _CLIENT = (3, "3", "SPAN_KIND_CLIENT")
 _ASYNCHRONOUS = (5, "5", "SPAN_KIND_CONSUMER")
 _DAMAGE = (ValueError, KeyError, TypeError, AttributeError)
 
-Details = tuple[dict[str, str], str | None, str | None, bool]
-"""A span's attributes, error and peer, and whether it is awaited."""
+Details = tuple[str, str | None, str | None, bool, dict[str, str]]
+"""A span's name, error and peer, whether it is awaited, and its attributes."""
 
 
 def read_spans(artifact: Artifact) -> tuple[list[Span], str]:
@@ -51,7 +52,7 @@ def read_spans(artifact: Artifact) -> tuple[list[Span], str]:
             except _DAMAGE:
                 damaged.append(number)
     if not damaged:
-        return reader.spans, ""
+        return reader.spans, f"no id or times in {counted(reader.malformed, 'span')}" * bool(reader.malformed)
     more = f" and {len(damaged) - 1:,} more" if damaged[1:] else ""
     return reader.spans, "it is not OTLP JSON" if whole else f"no OTLP JSON on line {damaged[0]}{more}"
 
@@ -61,6 +62,7 @@ class _SpanReader:
 
     def __init__(self, artifact: Artifact) -> None:
         self.spans: list[Span] = []
+        self.malformed = 0
         self._artifact = artifact
         self._texts: dict[Any, Any] = {}
         self._resources: dict[bytes, tuple[str, dict[str, str], dict[bytes, Details]]] = {}
@@ -68,7 +70,7 @@ class _SpanReader:
 
     def read(self, text: bytes) -> None:
         if len(text) > json_arrays.LONG:
-            known = len(self.spans)
+            known, malformed = len(self.spans), self.malformed
             with suppress(ValueError):
                 for items in json_arrays.parts(
                     io.BytesIO(text), r'resource|resourceSpans|traceID"[^{]{0,80}"spans'
@@ -76,11 +78,12 @@ class _SpanReader:
                     self._add(iter(items) if "resource" in items[0] else resource_spans(items))
                 return
             del self.spans[known:]
+            self.malformed = malformed
         if text.strip():
             self._add(resource_spans(orjson.loads(text)))
 
     def _add(self, groups: Iterator[dict[str, Any]]) -> None:
-        same, artifact, keep = self._texts.setdefault, self._artifact, self.spans.append
+        same, artifact, keep, dumps = self._texts.setdefault, self._artifact, self.spans.append, orjson.dumps
         for group in groups:
             if max(self._shared, len(self._texts)) > _MOST_SHARED:
                 self._texts.clear()
@@ -88,22 +91,31 @@ class _SpanReader:
             service, resource, known = self._resource(group.get("resource", {}))
             for scope in group.get("scopeSpans") or group.get("instrumentationLibrarySpans") or ():
                 for raw in scope.get("spans", ()):
-                    get = raw.get
-                    key = orjson.dumps((get("attributes"), get("status"), get("kind")))
-                    if not (details := known.get(key)):
-                        details = known[key] = self._details(raw, resource)
-                        self._shared += 1
-                    attributes, error, peer, awaited = details
-                    trace, own, parent = str(raw["traceId"]), str(raw["spanId"]), str(get("parentSpanId", ""))
-                    start, end = int(raw["startTimeUnixNano"]) / 1e9, int(raw["endTimeUnixNano"]) / 1e9
+                    try:
+                        get = raw.get
+                        key = dumps((get("attributes"), get("status"), get("kind"), get("name")))
+                        if not (details := known.get(key)):
+                            details = known[bytes(memoryview(key))] = self._details(raw, resource)
+                            self._shared += 1
+                        name, error, peer, awaited, attributes = details
+                        trace, own, parent = (
+                            str(raw["traceId"]),
+                            str(raw["spanId"]),
+                            str(get("parentSpanId", "")),
+                        )
+                        start, end = int(raw["startTimeUnixNano"]) / 1e9, int(raw["endTimeUnixNano"]) / 1e9
+                    except _DAMAGE:
+                        self.malformed += 1
+                        continue
                     if 0 < start <= end < 1e11:  # an unfinished span ends at zero
-                        name = str(get("name", ""))
-                        ids = same(trace, trace), same(own, own), same(parent, parent)
+                        trace, own, parent = same(trace, trace), same(own, own), same(parent, parent)
                         keep(
                             Span(
-                                *ids,
+                                trace,
+                                own,
+                                parent,
                                 service,
-                                same(name, name),
+                                name,
                                 start,
                                 end,
                                 artifact,
@@ -130,7 +142,8 @@ class _SpanReader:
             error = str(status.get("message") or (f"HTTP {code}" if code else "error"))
         if raw.get("kind") in _CLIENT or "peer.service" in own:
             peer = next((own[key] for key in _PEER_KEYS if own.get(key)), None)
-        return resource | own if own else resource, error, peer, raw.get("kind") not in _ASYNCHRONOUS
+        name, awaited = str(raw.get("name", "")), raw.get("kind") not in _ASYNCHRONOUS
+        return self._texts.setdefault(name, name), error, peer, awaited, resource | own if own else resource
 
     def _attributes(self, holder: dict[str, Any]) -> dict[str, str]:
         """A value loses its name in a table, so those that only their name shows to be secret are dropped."""

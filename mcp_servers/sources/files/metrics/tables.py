@@ -1,12 +1,14 @@
 """Reads wide and long tables, as saved by dashboards, consoles and spreadsheets."""
 
 import re
+import unicodedata
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import tzinfo
 from functools import cached_property, reduce
 from itertools import count, starmap
+from typing import Any
 
 import numpy as np
 import orjson
@@ -32,8 +34,8 @@ _HOLE = re.compile(rb",(?:NaN|nan|null|undefined|N/?A)(?=,)")
 
 Group = tuple[tuple[str, ...], int]
 """The key cells and the value column of one series."""
-Points = tuple[NDArray[np.int32], Floats]
-"""For each row of a long table, the number of its key, and its time and values."""
+Points = tuple[NDArray[Any], NDArray[Any], Floats]
+"""For each row of a long table: the numbers of its key and of its time, and its values."""
 
 
 class AmbiguousError(Exception):
@@ -51,8 +53,9 @@ class Table:
         self._times: dict[str, float] = {}
         self._units: dict[Group, str] = {}
         self._keys: defaultdict[tuple[str, ...], int] = defaultdict(count().__next__)
+        self._moments: defaultdict[float, int] = defaultdict(count().__next__)
         self._key_of = Lookup(self._layout.keys, self._keys.__getitem__)
-        self._time_of = Lookup(self._layout.time_columns, lambda cells: self._time(" ".join(cells).strip()))
+        self._time_of = Lookup(self._layout.time_columns, lambda cells: self._moment(" ".join(cells)))
 
     def series(self) -> list[Series]:
         if not self._layout.values:
@@ -111,15 +114,14 @@ class Table:
         whens = reduce(
             lambda a, b: list(map("{} {}".format, a, b)), (columns[i] for i in layout.time_columns)
         )
-        seconds = {when: self._time(when.strip()) for when in set(whens)}
+        moments = {when: self._moment(when) for when in dict.fromkeys(whens)}
         values = [
             self._plain_numbers(layout.separator.join(columns[i]), layout.separator) for i in layout.values
         ]
         if any(len(column) != len(lines) for column in values):
             raise ValueError("a cell holds the separator")
         keys = map(self._keys.__getitem__, zip(*(columns[i] for i in layout.keys), strict=True))
-        times = np.fromiter(map(seconds.__getitem__, whens), np.float64, len(lines))
-        return np.fromiter(keys, np.int32, len(lines)), np.column_stack((times, *values))
+        return self._points(list(keys), list(map(moments.__getitem__, whens)), np.column_stack(values))
 
     def _bare_block(self, text: bytes) -> Points:
         """The quickest way, for rows with no quotes. Raises ValueError if any row needs a closer look."""
@@ -128,9 +130,11 @@ class Table:
         if any(map(grid.has_spaces, layout.values)):
             raise ValueError("a number holds a space")
         columns = (grid.joined(column, layout.separator).decode() for column in layout.values)
-        points = [self._time_of.read(grid), *(self._plain_numbers(one, layout.separator) for one in columns)]
-        stacked = np.column_stack(points)
-        return self._key_of.read(grid).astype(np.int32), stacked
+        values = np.column_stack([self._plain_numbers(one, layout.separator) for one in columns])
+        if len(values) != grid.rows:
+            raise ValueError("a cell holds no one number")
+        moments = self._time_of.read(grid)
+        return self._points(self._key_of.read(grid), moments, values)
 
     def _block(self, first: int, text: bytes) -> Points:
         with suppress(ValueError):
@@ -138,23 +142,40 @@ class Table:
         lines = lines_of(text)
         with suppress(ValueError):
             return self._plain_block(lines)
-        layout, keys, points = self._layout, [], []
+        layout, keys, moments, values = self._layout, [], [], []
         for number, line in data_rows(first, lines):
             try:
                 cells = layout.cells(line)
-                when, key = self._time(layout.time_in(cells)), tuple([cells[i] for i in layout.keys])
+                when, key = self._moment(layout.time_in(cells)), tuple([cells[i] for i in layout.keys])
             except ValueError as error:
                 self._fault(number, error)
                 continue
             keys.append(self._keys[key])
-            points.append([when, *[self._number(number, cells, (key, column)) for column in layout.values]])
-        return np.array(keys, np.int32), np.array(points).reshape(-1, 1 + len(layout.values))
+            moments.append(when)
+            values.append([self._number(number, cells, (key, column)) for column in layout.values])
+        return self._points(keys, moments, np.array(values).reshape(-1, len(layout.values)))
+
+    def _points(self, keys: Any, moments: Any, values: Floats) -> Points:
+        narrow = np.min_scalar_type(max(len(self._keys), len(self._moments)))
+        return np.asarray(keys).astype(narrow), np.asarray(moments).astype(narrow), values
+
+    def _moment(self, cell: str) -> int:
+        return self._moments[self._time(cell.strip())]
 
     def _long(self) -> Iterator[Series]:
         layout = self._layout
         blocks = deque(starmap(self._block, layout.texts()))
-        for untrimmed, (times, *columns) in zip(self._keys, _by_key(blocks, len(self._keys)), strict=False):
-            key = tuple(map(str.strip, untrimmed))
+        seconds, shared = np.array(list(self._moments)), dict[bytes, Floats]()
+        spellings: dict[tuple[str, ...], tuple[int, tuple[str, ...]]] = {}
+        series_of = [
+            spellings.setdefault(tuple(map(_folded, key)), (len(spellings), key))[0] for key in self._keys
+        ]
+        by_series = _by_series(blocks, np.array(series_of, np.min_scalar_type(len(series_of))))
+        for (_, written), (moments, columns) in zip(spellings.values(), by_series, strict=False):
+            key = tuple(map(str.strip, written))
+            # Most series have the same times.
+            if (times := shared.get(moments.tobytes())) is None:
+                times = shared[moments.tobytes()] = seconds[moments]
             for column, values in zip(layout.values, columns, strict=True):
                 labels = dict(zip((layout.header[i].lower() for i in layout.keys), key, strict=True))
                 label = _long_label(labels, layout.header[column])
@@ -197,21 +218,30 @@ class Table:
             self.faults.append(f"line {number}: {error}")
 
 
-def _by_key(blocks: deque[Points], size: int) -> list[Floats]:
-    """Each key's columns, in the order of the rows. It empties `blocks`, so that no point is held twice."""
-    if not blocks:
-        return []
-    counts = sum((np.bincount(keys, minlength=size) for keys, _ in blocks), np.zeros(size, np.int64))
+def _folded(label: str) -> str:
+    """Labels that were typed by hand differ in case, spacing and how accents are written."""
+    return unicodedata.normalize("NFKC", " ".join(label.split())).casefold()
+
+
+def _by_series(blocks: deque[Points], series_of: NDArray[Any]) -> Iterator[tuple[NDArray[Any], Floats]]:
+    """Each series' times and columns, in the order of the rows. It empties `blocks`, to free their memory."""
+    if not (blocks and len(series_of)):
+        return iter(())
+    size = int(series_of.max()) + 1
+    counts = sum(
+        (np.bincount(series_of[keys], minlength=size) for keys, *_ in blocks), np.zeros(size, np.int64)
+    )
     ends = np.cumsum(counts)
-    columns, free = np.empty((blocks[0][1].shape[1], counts.sum())), ends - counts
+    columns, free = np.empty((blocks[0][2].shape[1], ends[-1])), ends - counts
+    times = np.empty(ends[-1], blocks[-1][1].dtype)
     while blocks:
-        keys, points = blocks.popleft()
-        order, here = np.argsort(keys, kind="stable"), np.bincount(keys, minlength=size)
-        places = (free - np.cumsum(here) + here)[keys[order]] + np.arange(len(keys))
-        for column, values in zip(columns, points.T, strict=True):
-            column[places] = values[order]
+        keys, moments, points = blocks.popleft()
+        series = series_of[keys]
+        order, here = np.argsort(series, kind="stable"), np.bincount(series, minlength=size)
+        places = (free - np.cumsum(here) + here)[series[order]] + np.arange(len(series))
+        times[places], columns[:, places] = moments[order], points[order].T
         free += here
-    return np.split(columns, ends[:-1], axis=1)
+    return zip(np.split(times, ends[:-1]), np.split(columns, ends[:-1], axis=1), strict=True)
 
 
 def _long_label(labels: dict[str, str], column_name: str) -> str:

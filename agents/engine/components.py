@@ -26,7 +26,7 @@ class Components:
                 case Diagnosed():
                     found += [cause.component for cause in body.diagnosis.causes]
                 case ToolFinished() if system := body.result.system:
-                    found += system.components
+                    found += (*system.components, *system.silent)
                     found += [name for pair in (*system.calls, *system.runs_on) for name in pair]
                     aliases |= {alias.lower(): name for alias, name in system.aliases.items()}
                     witnesses.update(system.witnesses)

@@ -5,9 +5,7 @@ import json
 import time
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import Any
-
-from mcp import types
+from typing import TYPE_CHECKING, Any
 
 from agents.engine import events
 from agents.engine.approvals import Approvals
@@ -21,6 +19,9 @@ from mcp_servers.cancellation import first_error
 from mcp_servers.debug_log import record_crash
 from mcp_servers.evidence import Problem, Reason, SourceError, ToolResult
 from mcp_servers.evidence.bounds import bounded, masked
+
+if TYPE_CHECKING:
+    from mcp import types
 
 _PROGRESS_EVERY = 0.25  # seconds: often enough to look live, seldom enough for a slow link
 
@@ -46,7 +47,7 @@ class Gate:
         elif action in ("ask", "search"):
             self._answered = {k: r for k, r in self._answered.items() if r.result.outcome != "failed"}
 
-    async def tools(self, agent: AgentSpec, server: str) -> dict[str, types.Tool]:
+    async def tools(self, agent: AgentSpec, server: str) -> dict[str, "types.Tool"]:
         """What a server offers. One that cannot say is a gap."""
         tools: dict[str, types.Tool] = {}
         problems: tuple[Problem, ...] = ()
@@ -136,7 +137,7 @@ class Gate:
 
         try:
             async with asyncio.timeout(patience) as deadline:
-                return await self._toolbox.server(server).call(tool, called.arguments, on_progress)
+                return await self._toolbox.call(server, tool, called.arguments, on_progress)
         except TimeoutError:
             fix = "Narrow the window, or raise limits.tool_seconds in the settings."
             return _failure("timeout", f"{called.tool} gave no answer in {patience:g} s.", fix)

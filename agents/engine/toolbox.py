@@ -2,19 +2,18 @@
 
 import asyncio
 from collections.abc import Iterable
-from functools import cache
-from typing import Any, Protocol, cast
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
-from mcp import Client, types
-
-from agents.engine.mcp_call import send_call
 from agents.settings import EngineSettings
 from agents.team.spec import matches
 from mcp_servers.cancellation import OnProgress
 from mcp_servers.evidence import InputError, ToolResult
 from mcp_servers.evidence.artifacts import DataKind
-from mcp_servers.servers.serving import RESULT, SERVERS, create_server, load_tools
+from mcp_servers.servers.serving import SERVERS, load_tools
 from mcp_servers.sources.combined import Sources
+
+if TYPE_CHECKING:  # a question that needs no tool is answered sooner without it
+    from mcp import types
 
 QUESTIONS = "questions"
 """The server whose tools count across the others' evidence."""
@@ -25,10 +24,11 @@ QUESTION_TOOLS = {
     "metrics": ("compare_metric",),
 }
 """By the server whose evidence they read."""
+_ALWAYS_ASKED = ("logs", "metrics", "runbooks", "changes")
 
 
 class Server(Protocol):
-    async def tools(self) -> dict[str, types.Tool]: ...
+    async def tools(self) -> dict[str, "types.Tool"]: ...
 
     async def call(self, tool: str, arguments: dict[str, Any], on_progress: OnProgress) -> ToolResult: ...
 
@@ -65,34 +65,23 @@ class Toolbox:
             self._servers[name] = self._open(name)
         return self._servers[name]
 
+    async def call(
+        self, server: str, tool: str, arguments: dict[str, Any], on_progress: OnProgress
+    ) -> ToolResult:
+        """A server that every run asks is not even loaded when it has no source."""
+        if server in _ALWAYS_ASKED and server not in self._outside and tool != "call_graph":
+            self._sources.require(cast(DataKind, server))
+        return await self.server(server).call(tool, arguments, on_progress)
+
     async def close(self) -> None:
         await asyncio.gather(*(server.close() for server in self._servers.values()))
 
     def _open(self, name: str) -> Server:
         if name not in self._outside:
-            return _BuiltInServer(name, self._sources)
+            from agents.engine.built_in_server import BuiltInServer
+
+            return BuiltInServer(name, self._sources)
         from agents.engine.outside.server import OutsideServer
 
         only = [tool.__name__ for tool in load_tools(name, self._sources)] if name in SERVERS else None
         return OutsideServer(name, self._outside[name], only)
-
-
-class _BuiltInServer:
-    """A tool's schema takes some 10 ms to build, so each is served only when it is first wanted."""
-
-    def __init__(self, name: str, sources: Sources) -> None:
-        self._functions = {tool.__name__: tool for tool in load_tools(name, sources)}
-        self._serve = cache(lambda *tools: create_server(name, [self._functions[tool] for tool in tools]))
-
-    async def tools(self) -> dict[str, types.Tool]:
-        return {tool.name: tool for tool in await self._serve(*self._functions).list_tools()}
-
-    async def call(self, tool: str, arguments: dict[str, Any], on_progress: OnProgress) -> ToolResult:
-        async with Client(self._serve(*self._functions.keys() & {tool})) as client:
-            reply = await send_call(client, tool, arguments, on_progress)
-        if reply.structured_content is None:
-            raise ValueError(" ".join(part.text for part in reply.content if part.type == "text"))
-        return RESULT.validate_python(reply.structured_content)
-
-    async def close(self) -> None:
-        """Nothing stays open between calls."""

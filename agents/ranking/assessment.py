@@ -13,6 +13,7 @@ from agents.ranking.inference import with_inferences
 from agents.ranking.inputs import RankingInput
 from agents.ranking.suspects import gather
 from agents.ranking.system import System
+from agents.ranking.triggers import with_trigger
 from agents.ranking.weighting import WeightedFinding, find_onset, weigh
 from mcp_servers.evidence import NOTABLE, Trait
 
@@ -23,7 +24,7 @@ class Assessment:
         self.system = system = System(case)
         self.onset = find_onset(case)
         self.alerted = case.alert.started_at if case.alert else None
-        self.everything = with_inferences(weigh(case, system, self.onset), system)
+        self.everything = with_trigger(with_inferences(weigh(case, system, self.onset), system))
         ruled_out = {name.casefold() for name in case.ruled_out}
         # What is ruled out explains nothing either, so its victims become suspects again.
         self.findings = [

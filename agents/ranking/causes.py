@@ -30,8 +30,10 @@ def as_cause(
 ) -> Cause:
     """The findings are searched for the harm that it did."""
     contributions = telling_contributions(suspect)
+    lead, *rest = contributions
+    rest.sort(key=lambda one: not (one.how == "changed" and one.finding.has(Trait.SUSPECTED)))
     sentences = _explained(suspect, contributions) or [
-        _sentence(suspect, one, one is contributions[0]) for one in contributions[:3]
+        _sentence(suspect, one, one is lead) for one in (lead, *rest[:2])
     ]
     cited = [contribution.weighted for contribution in contributions][: _MAX_CITATIONS - 1]
     if harm := _harm(suspect, target, [weighted for weighted in weighted_findings if weighted not in cited]):

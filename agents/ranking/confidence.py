@@ -8,6 +8,7 @@ from mcp_servers.evidence import NOTABLE, Trait
 HIGH = 0.9
 MEDIUM = 0.6
 _UNEARNED = 0.89
+_CIRCUMSTANTIAL = 0.85
 _REPEATED = 3  # lines
 
 
@@ -17,6 +18,8 @@ def confidence_at(probability: float) -> Confidence:
 
 def earned(probability: float, suspect: Suspect, case: Assessment) -> float:
     """However far a suspect leads, it is held below `high` without a mechanism that is linked to harm."""
+    if suspected := [sign.finding.strength for sign in suspect.contributions if sign.is_suspected]:
+        return round(min(probability, _CIRCUMSTANTIAL * max(suspected)), 2)
     is_earned = not case.case.unfinished and shows_harmful_mechanism(suspect, case)
     return round(probability if is_earned else min(probability, _UNEARNED), 2)
 

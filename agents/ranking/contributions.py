@@ -58,7 +58,11 @@ class Contribution:
     @property
     def is_proven(self) -> bool:
         """A logged error can be a victim's however it is worded: pools drain behind a slow database."""
-        return self.is_fault and not self.finding.has(Trait.LOGGED) and not self.is_strain
+        return self.is_fault and not (self.finding.has(Trait.LOGGED) or self.is_strain or self.is_suspected)
+
+    @property
+    def is_suspected(self) -> bool:
+        return self.is_fault and self.finding.has(Trait.SUSPECTED)
 
     @property
     def is_strain(self) -> bool:

@@ -168,6 +168,8 @@ class SystemMap:
     """What a component runs, such as its images."""
     witnesses: tuple[str, ...] = ()
     """Probes and load generators: they see failures and never cause them."""
+    silent: tuple[str, ...] = ()
+    """Components whose logs were read, and are empty."""
     addresses: dict[str, str] = field(default_factory=dict)
     """HOST:PORT or a socket's path, and the component that listens there. A host of * is any local one."""
     last_seen: dict[str, datetime] = field(default_factory=dict)

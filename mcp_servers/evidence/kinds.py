@@ -38,6 +38,8 @@ class Trait(Flag):
     """A doubtful address in a setting, which is a fault once its component fails to reach it."""
     CIRCUMSTANTIAL = auto()
     """A state that a healthy host can have too: a fault only if its component, or one it affects, suffers."""
+    SUSPECTED = auto()
+    """A routine line about a change, which only its timing and its words tie to the trouble."""
     COMMIT = auto()
     """A commit. Its strength is how closely its diff is tied to the failure."""
 
@@ -54,6 +56,7 @@ _WITH_TRAITS = {
     "relayed_fault": Trait.LOGGED | Trait.DECISIVE | Trait.RELAYED,
     "lifecycle": Trait.LIFECYCLE,
     "logged_change": Trait.LIFECYCLE,
+    "routine_change": Trait.LIFECYCLE | Trait.SUSPECTED,
     "went_down": Trait.DOWN | Trait.DECISIVE,
     "restarting": Trait.DOWN | Trait.DECISIVE,
     "error_pattern": Trait.LOGGED | Trait.UNCOMPARED,
@@ -105,7 +108,7 @@ _WITH_TRAITS = {
     "evictions": Trait.CACHE_MISSES,
 }
 _PLAIN = {
-    "logs": "silence request_shift unit_down pattern match lines",
+    "logs": "silence request_shift unit_down pattern match lines first_seen",
     "metrics": "steady starved call_graph",
     "traces": "span own_time outside_time failed_calls stopped_calls",
     "changes": """

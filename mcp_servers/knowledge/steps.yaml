@@ -11,6 +11,8 @@ kinds:
   aws_change: *roll_back
   commit: *roll_back
   lifecycle: *roll_back
+  routine_change:
+    mitigation: {text: 'If this is the cause, undo the change or stop the job', risk: work that is half done may need repair}
   out_of_memory:
     mitigation: {text: 'Raise its memory limit, or roll back what made it need more', risk: a leak will reach the new limit too}
   cpu_limit:

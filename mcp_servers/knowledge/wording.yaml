@@ -48,3 +48,24 @@ bad_words: [err, error, fatal, crit, critical, severe, panic, warn, warning, fai
   refused, denied, timeout, timed, unavailable, cannot, unable, unreachable, exhausted, exceeded, rejected,
   corrupt, corrupted, crash, crashed, killed, unhealthy, unauthorized, forbidden, segfault, deadlock, broken,
   throttled, expired]
+
+# Somebody or something altered the program, in a line that is logged only now and then.
+altered:
+- '\b(?:config\w*|settings?|options?|flags?|features?|toggles?|param\w*|propert\w+|polic\w+|rules?|routes?|keys?|secrets?|cert\w*|credentials?|schemas?|tables?|limits?|modes?|levels?|templates?|models?)\b.{0,80}?\b(?:changed|updated|(?:re)?loaded|refreshed|applied|set to|enabled|disabled|rotated|switched|activated|now\b)'
+- '\b(?:chang|updat|(?:re)?load|refresh|appl[iy]|enabl|disabl|rotat|switch|activat)(?:ed|ing)\b.{0,40}?\b(?:config\w*|settings?|options?|flags?|features?|param\w*|polic\w+|rules?|routes?|keys?|secrets?|cert\w*|credentials?|schemas?|limits?|modes?)\b'
+- '\bmigrat(?:ion|ing|ed)\b'
+- '\b(?:deploy(?:ed|ing)|roll(?:ed|ing) (?:out|back)|upgrad(?:ed|ing)|switch(?:ed|ing) to)\b'
+- '\bold\W.{0,80}\bnew\W'
+
+# It took on work that it does not usually do.
+undertaken:
+- '\b(?:tasks?|jobs?|batch|backfill|backup|rebuild|re-?index\w*|import|export|sync|snapshot|purge|clean-?up|campaign|report|maintenance|compaction)\b.{0,40}?\b(?:start(?:ed|ing)?|accepted|beg[ia]n\w*|triggered|requested)\b'
+- '\b(?:start(?:ed|ing)|running|beginning|triggered)\b.{0,60}?\b(?:task|job|batch|backfill|backup|rebuild|re-?index\w*|import|export|sync|snapshot|purge|clean-?up|campaign|report|maintenance|compaction)\b'
+- '\block (?:acquired|taken|held)|\b(?:acquired|holding|took|taking)\b.{0,60}lock'
+- '\bflush_?all\b|\b(?:purg|delet|truncat|flush)(?:ed|ing) all\b'
+
+# Words that a change and an error share by chance, by their first four letters.
+commonplace: [abou, acce, acti, afte, appl, befo, call, chan, clie, comp, conf, coun, curr, data, debu, deta, disa, done, enab, erro, even, exce,
+  fail, fals, fata, feat, file, flag, from, func, have, host, http, info, inte, inva, into, leve, line, load, loca, main, mess, meth, name, none,
+  null, opti, path, post, proc, rece, relo, requ, resp, retu, serv, sett, seve, stac, star, stat, succ, task, that, this, trac, true, type,
+  upda, user, valu, vers, warn, when, whil, will, with]

@@ -19,7 +19,7 @@ from mcp_servers.analysis.logs.recognise.recognition import Recognition
 from mcp_servers.analysis.logs.search import Search
 from mcp_servers.evidence import Finding, SourceError, SystemMap, ToolResult
 from mcp_servers.evidence.artifacts import Scope
-from mcp_servers.knowledge.names import holds_checks, is_witness
+from mcp_servers.knowledge.names import holds_checks, is_generic, is_witness
 from mcp_servers.servers.serving import Tool
 from mcp_servers.sources.combined import Sources
 from mcp_servers.sources.interface import Fetched
@@ -72,6 +72,7 @@ class _Logs:
         witnesses = tuple(
             name for name in names if name in probes or is_witness(name, self._sources.options.probes)
         )
+        empty = sorted({file.name for file in store.files if not (file.lines or is_generic(file.name))})
         # A host hands over all that it has, so logs that begin late mean that nothing ran before.
         earliest = None if all(file.artifact.modified for file in store.files) else store.earliest
         result = ToolResult(
@@ -87,6 +88,7 @@ class _Logs:
                 aliases=self._sources.options.aliases,
                 software={name: program.id for name, program in known.identity.software.items()},
                 witnesses=witnesses,
+                silent=tuple(name for name in empty if not known.identity.component_named(name)),
                 addresses=known.identity.listeners,
                 last_seen=store.last_routine(view),
             ),

@@ -25,6 +25,11 @@ class Sources:
     def provides(self, kind: DataKind) -> bool:
         return any(source.provides(kind) for source in self.sources)
 
+    def require(self, kind: DataKind) -> None:
+        if not self.provides(kind):
+            flag = "--runbooks" if kind == "runbooks" else "--from"
+            raise SourceError("not_configured", f"No source of {kind}.", f"Name one with {flag} PATH.")
+
     def fetch(self, kind: DataKind, scope: Scope) -> Fetched:
         """Ask every source at once. One that fails is a problem, and the others still answer."""
 
@@ -49,9 +54,7 @@ class Sources:
 
     def load(self, kind: DataKind, scope: Scope, parse: Callable[[Fetched], T]) -> tuple[T, Fetched]:
         """Fetch a kind and parse it, reusing the last parse while the evidence is unchanged."""
-        if not self.provides(kind):
-            flag = "--runbooks" if kind == "runbooks" else "--from"
-            raise SourceError("not_configured", f"No source of {kind}.", f"Name one with {flag} PATH.")
+        self.require(kind)
         fetched = self.fetch(kind, scope)
         version = *(artifact.version() for artifact in fetched.artifacts), *fetched.datasets
         with holding(self._locks[kind]):

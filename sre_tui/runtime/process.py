@@ -4,6 +4,7 @@ import ctypes
 import gc
 import platform
 import sys
+from importlib import import_module
 
 from mcp_servers.servers.serving import SERVERS, load_tools
 from mcp_servers.sources.combined import Sources
@@ -12,7 +13,8 @@ _M_ARENA_MAX = -8
 
 
 def tune_for_serving() -> None:
-    for name in SERVERS:  # imported now, so that the first caller does not wait
+    import_module("agents.engine.built_in_server")  # now, so that the first caller does not wait
+    for name in SERVERS:
         load_tools(name, Sources([]))
     gc.freeze()  # the libraries' objects stay out of collections, which pause every stream
     # Connections share the interpreter with analysis threads, and would wait 5 ms for each at every write.

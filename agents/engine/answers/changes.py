@@ -23,7 +23,7 @@ def _changes(now: Situation) -> list[Evidence]:
         for entry in now.entries
         if (
             entry.finding.role == "change"
-            or entry.finding.kind == "lifecycle"
+            or entry.finding.has(Trait.LIFECYCLE)
             or entry.finding.has(Trait.STARTED)
         )
         and not entry.finding.has(Trait.COMMIT)

@@ -62,6 +62,8 @@ async def _state_of(now: Situation, component: str) -> AsyncIterator[str]:
     elif totals and totals.total:
         routes = [row["endpoint"] for table in counted[1:] for row in records(table.finding)]
         yield f"{component} is up{f', and has served {listed(routes)}' if routes else ''}."
+    elif not complaints and any(component in system.silent for system in now.maps):
+        yield f"I cannot tell: the log of {component} is empty, and no error names it."
     elif complaints:
         yield f"{component} shows no trouble of its own, but others' errors name it.{alive}"
     else:

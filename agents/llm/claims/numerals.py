@@ -16,7 +16,8 @@ _PHRASES = {
 }
 _FORMS = (
     r"(?:(?:about|around|roughly|approximately|nearly|almost|close to) )?"
-    rf"(?:(?P<parts>a|one|two|three|four)[ -]|(?=half))(?P<fraction>{'|'.join(_FRACTIONS)})s?(?![ -]party)",
+    rf"(?:(?P<parts>a|one|two|three|four)[ -]|(?=half))(?P<fraction>{'|'.join(_FRACTIONS)})s?"
+    r"(?![ -](?:party|column|field|time|attempt|try|line|replica))",
     rf"(?P<number>{'|'.join(_NUMBERS)})(?:-(?P<ones>one|{'|'.join([*_NUMBERS][:8])})\b)?(?P<fold>fold)?",
     rf"(?P<phrase>{'|'.join(_PHRASES)})",
 )

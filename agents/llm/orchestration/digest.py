@@ -207,8 +207,11 @@ def _shape(context: EngineContext, hide: Hide) -> dict[str, str]:
 
     names = dict.fromkeys(name for system in maps for name in system.components)
     calls = grouped(call for system in maps for call in system.calls)
+    linked = {name for system in maps for call in system.calls for name in call}
+    unlinked = [name for name in names if name not in linked]
     return {
-        "Components": "" if calls else line(", ".join(names), 600, hide),
+        "Other components" if calls else "Components": line(", ".join(unlinked), 600, hide),
+        "With an empty log": line(", ".join(name for system in maps for name in system.silent), 300, hide),
         "Calls (caller: callees)": calls,
         "Placement (node: workloads)": grouped(
             (node, name) for system in maps for name, node in system.runs_on

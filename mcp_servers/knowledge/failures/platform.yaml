@@ -638,3 +638,21 @@
   source: mysqld_exporter, collector/exporter.go
   examples: [msg="Error pinging mysqld"]
   counterexamples: [msg="Scraper enabled"]
+
+- id: telemetry-not-sent
+  software: linux
+  role: routine
+  patterns:
+  - (?:failed|unable) to (?:export|send|upload|flush) (?:\w+ )?(?:spans?|traces?|metrics|telemetry)\b
+  - (?:spans?|traces?|metrics|telemetry) export\w* (?:failed|error)
+  - 'traces export: '
+  - while exporting (?:span|trace|metric)
+  - (?:ECONNREFUSED|dial tcp) [\w.-]+:(?:4317|4318|14268|9411|8126)\b
+  source: The OpenTelemetry SDKs' exporters, and the ports of OTLP, Jaeger, Zipkin and Datadog's agent
+  examples:
+  - Failed to export spans. The request could not be executed.
+  - 'traces export: context deadline exceeded: rpc error: code = Unavailable'
+  - Transient error StatusCode.UNAVAILABLE encountered while exporting traces to localhost:4317
+  - 'Error: connect ECONNREFUSED 127.0.0.1:4318'
+  counterexamples: ['Error: connect ECONNREFUSED 127.0.0.1:5432', failed to export report]
+  decisive: true

@@ -35,6 +35,7 @@ _CALLS_HEADER = re.compile(rb"(?im)^\W*caller\W+callee\b")
 _API_VERSION = re.compile(rb"(?m)^(\xef\xbb\xbf)?apiVersion:")
 _OPENS_AS_OBJECT = re.compile(rb"(?:\xef\xbb\xbf)?(?:---\s+)?apiVersion: ")
 _CONTROL = re.compile(rb"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
+_CONTROL_BYTES = b"\0" + b"".join(_CONTROL.findall(bytes(range(32))))
 _TEXT_LINE = re.compile(rb"[ -~]{20}\r?\n")
 _KEY = re.compile(rb'"\s*([\w@]+)\s*"\s*:')
 _NAMED_FOR_CHANGES = re.compile(r"deploy|change|release|rollout|flag")
@@ -70,6 +71,8 @@ _JSON = (".json", ".jsonl", ".ndjson")
 
 def is_binary(head: bytes) -> bool:
     """Text logs can hold stray bytes, or a run of NULs after a crash, but not a scattering of either."""
+    if len(head.translate(None, _CONTROL_BYTES)) == len(head):
+        return False
     if len(re.findall(rb"\0+", head)) * 200 > len(head) + 400:
         return True
     controls = _CONTROL.findall(head)

@@ -24,7 +24,8 @@ def mcp(
 ) -> None:
     """Serve the diagnosis and every tool to any MCP client."""
     from mcp_servers.evidence import InputError
-    from mcp_servers.servers.serving import create_server, load_tools
+    from mcp_servers.servers.protocol import create_server
+    from mcp_servers.servers.serving import load_tools
     from mcp_servers.sources.files.settings import STDIN
     from sre_tui.config.flags import IncidentFlags
     from sre_tui.config.plan import Plan

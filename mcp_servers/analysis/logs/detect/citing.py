@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from mcp_servers.analysis.logs.detect.callees import with_callee
@@ -27,6 +28,10 @@ _TRACE_LINES = 400
 _SHOWN_TRACE_LINES = 30
 _MASKED_CHARS = 6000
 """Well past all that is shown of a line, so that no secret is cut in two before it is masked."""
+_SHOWN_FIELDS = 6
+_BOILERPLATE = re.compile(
+    r"(?i)(?:[pt]id|host(?:name)?|name|logger\w*|thread\w*|caller|source\S*|v|@\S*|\S*\.\S*\.\S*)="
+)
 _PHRASE = re.compile(r"[A-Za-z][A-Za-z ,._-]{2,78}[A-Za-z]")
 
 
@@ -79,6 +84,9 @@ def read_event(file: LogFile, line: int, formats: Sequence[Format], kind: str) -
         gist = cause or gist
     if record.status and str(record.status) not in gist:
         gist = f"{gist} returned {record.status}"
+    if record.extras and not (record.severity or record.status):  # a routine line's news is in its fields
+        extras = parse(texts[place].encode(), formats).extras
+        gist = " ".join((gist, *islice(filterfalse(_BOILERPLATE.match, extras), _SHOWN_FIELDS)))
     finding = Finding(
         kind=kind,
         summary=quote(gist, cause),

@@ -17,6 +17,7 @@ from mcp_servers.analysis.logs.detect.significance import weighed_by_meaning
 from mcp_servers.analysis.logs.detect.silence import silenced
 from mcp_servers.analysis.logs.detect.steady_errors import timed_errors, untimed_errors
 from mcp_servers.analysis.logs.detect.surges import risen, started
+from mcp_servers.analysis.logs.detect.triggers import triggers
 from mcp_servers.analysis.logs.detect.wrong_addresses import wrong_addresses
 from mcp_servers.analysis.logs.index.store import LogWindow, Store, of_series
 from mcp_servers.analysis.logs.parse.severity import Severity
@@ -84,6 +85,7 @@ def detect(known: Recognition, view: LogWindow, onset: datetime | None) -> Detec
     rest.sort(key=lambda s: (-round(s.strength, 6), s.time or np.inf, -s.events, store.template(s.series)))
     chosen = _fair_share(store, rest)
     findings += [_finding(known, view, anomaly) for anomaly in chosen]
+    findings += triggers(known, view, histories, findings[:])
     findings.sort(key=lambda finding: -finding.strength)
     return Detection(findings, len(rest) - len(chosen), compared)
 

@@ -9,7 +9,7 @@ from mcp_servers.analysis.logs.index.store import LogWindow
 from mcp_servers.analysis.logs.parse.severity import Severity
 from mcp_servers.analysis.logs.recognise.messages import Message
 from mcp_servers.analysis.logs.recognise.recognition import Recognition
-from mcp_servers.knowledge.catalogue import Match, Signature
+from mcp_servers.knowledge.catalogue import Match, Signature, matches
 from mcp_servers.knowledge.names import workload
 from mcp_servers.knowledge.software import SERVER_KINDS, named
 
@@ -54,13 +54,16 @@ class Histories:
             if not match or not len((cells := in_window(message, view)).key):
                 continue
             what = match.signature.event or "change"
-            if subject := _subject(known, message, match, float(cells.time[-1])):
-                moments = zip(
-                    cells.time[-_MOST_EACH:].tolist(), cells.position[-_MOST_EACH:].tolist(), strict=True
-                )
-                self.of[subject] += [
-                    Event(time, position, what, message, match) for time, position in moments
-                ]
+            subject = _subject(known, message, match, float(cells.time[-1]))
+            is_numbered = subject and subject != message.writer and any(map(str.isdigit, subject))
+            moments = zip(
+                cells.time[-_MOST_EACH:].tolist(), cells.position[-_MOST_EACH:].tolist(), strict=True
+            )
+            for time, position in moments if subject else ():
+                # Replicas differ only in a number, so their supervisor's lines share a pattern.
+                own = (is_numbered and _match_at(known, position, match)) or match
+                if name := subject if own is match else _subject(known, message, own, time):
+                    self.of[name].append(Event(time, position, what, message, own))
             if not ((message.meaning.is_trouble or match is _FATAL) and subject == message.writer):
                 self.series.add(message.series)
         for events in self.of.values():
@@ -118,6 +121,13 @@ def _fatal_ending(known: Recognition, message: Message) -> Match | None:
     if identity.kind(message.writer) in SERVER_KINDS:
         return _FATAL if says_so and not is_known else None
     return _FATAL if says_so or not (identity.kind(message.writer) or message.meaning.fault) else None
+
+
+def _match_at(known: Recognition, position: int, like: Match) -> Match | None:
+    file, line = known.store.locate(position)
+    return next(
+        matches(b"".join(file.read_lines(line, line)).decode(errors="replace"), [like.signature]), None
+    )
 
 
 def _subject(known: Recognition, message: Message, match: Match, time: float) -> str | None:

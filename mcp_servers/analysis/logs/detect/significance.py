@@ -1,5 +1,6 @@
 """Weighs unusual lines again by what they mean, which counts alone cannot tell."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -17,6 +18,7 @@ _FAILED_CALLS, _RELAYED = 0.8, 0.65
 _ENOUGH_TO_PAIR, _SAME_MOMENT, _ALIKE = 8, 2.0, 0.1
 _ONE_OFF = 0.2
 _LONE_SILENCE = 0.75
+_ENOUGH_REQUESTS, _ELSEWHERE, _UNFELT = 30, 0.8, 0.5
 _WORKED_FOR = 10.0
 _STILL_BUSY = 5.0
 
@@ -32,6 +34,7 @@ def weighed_by_meaning(known: Recognition, view: LogWindow, anomalies: Sequence[
             failed[call] += anomaly.events
             is_starved |= known.message_of[anomaly.series].meaning.call.failure != "error"
     weighed = [_weighed(known, view, one, failed[call]) for one, call in zip(anomalies, calls, strict=True)]
+    weighed = [_unless_unfelt(known, view, one) for one in weighed]
     blamed = {call[1] for call in failed if call}
     weighed = [one for one in weighed if not _has_lost_its_clients(known, one, blamed)]
     silent = [one for one in weighed if one.kind == "silence" and one.strength >= NOTABLE]
@@ -101,6 +104,36 @@ def _weighed(known: Recognition, view: LogWindow, anomaly: Anomaly, failed_calls
         strength=max(anomaly.strength, _RELAYED if known.store.status_of[anomaly.series] else _FAILED_CALLS),
         lead_in=f"New since {clock(from_epoch(anomaly.time))}, {times(anomaly.events, like=True)}",
     )
+
+
+def _unless_unfelt(known: Recognition, view: LogWindow, anomaly: Anomaly) -> Anomaly:
+    """An error of no known kind is a side issue in a server that answers as well as ever."""
+    store, message, began = known.store, known.message_of.get(anomaly.series), anomaly.time
+    if not (message and began and anomaly.kind == "new_pattern" and store.severity_of[anomaly.series]):
+        return anomaly
+    meaning = message.meaning
+    if (
+        store.status_of[anomaly.series]
+        or meaning.call.failure
+        or (meaning.fault and meaning.fault.signature.decisive)
+    ):
+        return anomaly
+    cells = view.current.where(store.status_of[view.current.key] > 0)
+    is_own = store.component_of[cells.key] == store.component_of[anomaly.series]
+    for some in (cells.where(is_own), cells):
+        after, fine = some.time >= began, store.status_of[some.key] == 200
+        (then, failed_then), (now, failed_now) = (
+            (some.events[period].sum(), some.events[period & ~fine].sum()) for period in (~after, after)
+        )
+        due = then / max(began - view.start, 1) * (view.end - began)
+        usual = failed_then / max(then, 1) * now
+        if (
+            min(then, now) < _ENOUGH_REQUESTS
+            or now < 0.7 * due
+            or failed_now > usual + 3 * math.sqrt(usual + 1)
+        ):
+            return anomaly if some is not cells else anomaly._replace(strength=anomaly.strength * _ELSEWHERE)
+    return anomaly._replace(strength=anomaly.strength * _UNFELT)
 
 
 def _has_lost_its_clients(known: Recognition, anomaly: Anomaly, blamed: set[str]) -> bool:

@@ -104,7 +104,7 @@ BUILT_IN = (
         "access log",
         r"\S*+ (?:\S+ ){2,3}\[(?P<time>[^\]]{20,32})\] {request} (?P<status>\d{3}) \S+(?: \"[^\"]*+\"){0,3}"
         r"(?:(?: \d+)? (?P<seconds>\d+\.\d+)\b|.{0,200}?\b(?:rt|request_time)[=:]\"?(?P<seconds_>[\d.]+)"
-        r"| (?P<micros>\d+)$)?",
+        r"| (?P<micros>\d+)$| \d+ \"[^\"]*+\" \"[^\"]*+\" (?P<millis>\d+)ms$)?",
         '] "',
     ),
     Format(
@@ -135,6 +135,14 @@ BUILT_IN = (
         # After an ISO time, "word word:" is as often prose, so it takes a process id to tell.
         r"(?P<program>[\w./@-]++)(?:\(\w+\))?(?:\[\d+\]|(?<=kernel)|(?<=sudo)|(?(iso)(?!))): ?{rest}",
         ":",
+        wraps=True,
+    ),
+    Format(
+        "rsyslog",
+        # With no process id, it takes rsyslog's own stamp and a name that is no word to tell it from prose.
+        r"(?P<time>\d{4}-\d\d-\d\dT[\d:]{8}\.\d{6}[+-]\d\d:\d\d) (?=[a-z]++(?:[\d.-]| [a-z]++[_.-]))"
+        r"(?P<host>[a-z][a-z\d.-]*+) (?P<program>[a-z][\w.-]*+): {rest}",
+        ": ",
         wraps=True,
     ),
     Format(

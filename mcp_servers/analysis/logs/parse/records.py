@@ -103,6 +103,9 @@ class Record:
     stated: tuple[int, str] | None = None
     """The outcome that a field states, as an HTTP status, and that field as name=value."""
 
+    extras: tuple[str, ...] = ()
+    """The fields beside its message that have no usual meaning, as name=value."""
+
     def get(self, name: str) -> str:
         return self.fields[name].value if name in self.fields else ""
 
@@ -311,7 +314,7 @@ def _json_fields(document: dict[str, Any], text: str) -> Iterable[tuple[str, str
             yield name, number[0], number.start()  # as it is written, which its value does not tell
         elif isinstance(value, str):
             yield name, value, text.find('"', at) + 1
-        elif isinstance(value, bool) and (field_for(name) or "")[:1] == ("success",):
+        elif isinstance(value, bool) and (field_for(name) or ("success",))[0] == "success":
             yield name, str(value).lower(), at
 
 
@@ -322,13 +325,14 @@ def _pairs(text: str) -> Iterable[tuple[str, str, int]]:
 
 
 def _take_named(record: Record, named: Iterable[tuple[str, str, int]]) -> bool:
-    known, others = [], []
+    known, others, extras = [], [], []
     for name, value, start in named:
         if meaning := field_for(name):
             known.append((meaning[1], meaning[0], LogField(value, record.at + start), name))
         if not meaning or meaning[0] not in ("time", "date", "level", "weight", "error", "stack"):
             # Quoted, so that the masker sees where a secret ends.
             others.append(f"{name}={value if value.isalnum() else orjson.dumps(value).decode()}")
+            extras += others[-1:] * (not meaning)
     messages = []
     for _, name, found, written in sorted(known, key=lambda one: (one[1] == "date", one)):
         if name == "message":
@@ -344,6 +348,7 @@ def _take_named(record: Record, named: Iterable[tuple[str, str, int]]) -> bool:
         _take(record, "level", record.fields["state"])
     if messages:
         record.message, record.at = messages[0]
+        record.extras = tuple(extras)
         record.body = record.body or record.message
         if not _WHOLE_LINE.match(record.message):
             return record.level is None

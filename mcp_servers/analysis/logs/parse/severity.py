@@ -72,7 +72,7 @@ _PART_PATTERNS = {
     r"|[\w/.-]++(?:\(\*?\w+(?:\[\.\.\.\])?\)[\w.]++)?\((?:0x|\{|\.\.\.|\)$)",
     Part.EXCEPTION: r"\s*+(?:Exception in thread \"[^\"]*+\" |Unhandled exception\. |Uncaught )?"
     rf"{_EXCEPTION_NAME}(?: [\[(]\w+[\])])?(?::|$)",
-    Part.DETAIL: r"\t| {2}|\(.*\)$|\[(?:SQL|parameters): |(?:HINT|DETAIL|CONTEXT|LINE \d+): "
+    Part.DETAIL: r"\t| {2}|\((?!\S++ [A-Z]{3}).*\)$|\[(?:SQL|parameters): |(?:HINT|DETAIL|CONTEXT|LINE \d+): "
     r"|Require stack:|- /",
 }
 _PEER = re.compile(

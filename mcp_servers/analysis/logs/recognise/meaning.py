@@ -33,6 +33,8 @@ class Meaning:
     lifecycle: Match | None = None
     change: Match | None = None
     routine: bool = False
+    is_harmless: bool = False
+    """Routine even with a stack trace."""
 
     @property
     def is_trouble(self) -> bool:
@@ -70,6 +72,7 @@ def interpret(text: str, frames: str, signatures: Iterable[Signature], sounds_ba
         lifecycle=lifecycle,
         change=_best(found.get("logged_change", [])),
         routine=routine,
+        is_harmless=routine and any(match.signature.decisive for match in found["routine"]),
     )
 
 

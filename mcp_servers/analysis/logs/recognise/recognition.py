@@ -143,7 +143,9 @@ class Recognition:
         for message in self.messages:
             meaning = message.meaning
             # An error that reaches a stack trace or a 500 was not handled, however ordinary it is.
-            is_handled = not message.frames and self.store.status_of[message.series] < 500
+            is_handled = (meaning.is_harmless or not message.frames) and self.store.status_of[
+                message.series
+            ] < 500
             (routine if meaning.routine and is_handled else other).add(message.series)
             if match := meaning.fault or meaning.failed_call:
                 least = (

@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import tzinfo
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from itertools import count, starmap
 from typing import Any
 
@@ -30,6 +30,7 @@ from mcp_servers.sources.files.metrics.layout import (
 )
 
 _PLAIN = b"0123456789.-+eE, "
+_SHARES = 8
 _HOLE = re.compile(rb",(?:NaN|nan|null|undefined|N/?A)(?=,)")
 
 Group = tuple[tuple[str, ...], int]
@@ -52,9 +53,11 @@ class Table:
         self._layout = TableLayout(artifact)
         self._times: dict[str, float] = {}
         self._units: dict[Group, str] = {}
-        self._keys: defaultdict[tuple[str, ...], int] = defaultdict(count().__next__)
+        self._series: dict[tuple[str, ...], tuple[int, tuple[str, ...]]] = {}
+        """By its folded key: each series' number, and its key as first written."""
+        self._key = cache(self._number_of)
         self._moments: defaultdict[float, int] = defaultdict(count().__next__)
-        self._key_of = Lookup(self._layout.keys, self._keys.__getitem__)
+        self._key_of = Lookup(self._layout.keys, self._key)
         self._time_of = Lookup(self._layout.time_columns, lambda cells: self._moment(" ".join(cells)))
 
     def series(self) -> list[Series]:
@@ -120,7 +123,7 @@ class Table:
         ]
         if any(len(column) != len(lines) for column in values):
             raise ValueError("a cell holds the separator")
-        keys = map(self._keys.__getitem__, zip(*(columns[i] for i in layout.keys), strict=True))
+        keys = map(self._key, zip(*(columns[i] for i in layout.keys), strict=True))
         return self._points(list(keys), list(map(moments.__getitem__, whens)), np.column_stack(values))
 
     def _bare_block(self, text: bytes) -> Points:
@@ -150,29 +153,28 @@ class Table:
             except ValueError as error:
                 self._fault(number, error)
                 continue
-            keys.append(self._keys[key])
+            keys.append(self._key(key))
             moments.append(when)
             values.append([self._number(number, cells, (key, column)) for column in layout.values])
         return self._points(keys, moments, np.array(values).reshape(-1, len(layout.values)))
 
     def _points(self, keys: Any, moments: Any, values: Floats) -> Points:
-        narrow = np.min_scalar_type(max(len(self._keys), len(self._moments)))
+        narrow = np.min_scalar_type(max(len(self._series), len(self._moments)))
         return np.asarray(keys).astype(narrow), np.asarray(moments).astype(narrow), values
+
+    def _number_of(self, key: tuple[str, ...]) -> int:
+        first = len(self._series), tuple(map(str.strip, key))
+        return self._series.setdefault(tuple(map(_folded, key)), first)[0]
 
     def _moment(self, cell: str) -> int:
         return self._moments[self._time(cell.strip())]
 
     def _long(self) -> Iterator[Series]:
         layout = self._layout
-        blocks = deque(starmap(self._block, layout.texts()))
+        columns_of = dict(_by_series(starmap(self._block, layout.texts())))
         seconds, shared = np.array(list(self._moments)), dict[bytes, Floats]()
-        spellings: dict[tuple[str, ...], tuple[int, tuple[str, ...]]] = {}
-        series_of = [
-            spellings.setdefault(tuple(map(_folded, key)), (len(spellings), key))[0] for key in self._keys
-        ]
-        by_series = _by_series(blocks, np.array(series_of, np.min_scalar_type(len(series_of))))
-        for (_, written), (moments, columns) in zip(spellings.values(), by_series, strict=False):
-            key = tuple(map(str.strip, written))
+        for number, key in self._series.values():
+            moments, columns = columns_of.pop(number)
             # Most series have the same times.
             if (times := shared.get(moments.tobytes())) is None:
                 times = shared[moments.tobytes()] = seconds[moments]
@@ -223,25 +225,21 @@ def _folded(label: str) -> str:
     return unicodedata.normalize("NFKC", " ".join(label.split())).casefold()
 
 
-def _by_series(blocks: deque[Points], series_of: NDArray[Any]) -> Iterator[tuple[NDArray[Any], Floats]]:
-    """Each series' times and columns, in the order of the rows. It empties `blocks`, to free their memory."""
-    if not (blocks and len(series_of)):
-        return iter(())
-    size = int(series_of.max()) + 1
-    counts = sum(
-        (np.bincount(series_of[keys], minlength=size) for keys, *_ in blocks), np.zeros(size, np.int64)
-    )
-    ends = np.cumsum(counts)
-    columns, free = np.empty((blocks[0][2].shape[1], ends[-1])), ends - counts
-    times = np.empty(ends[-1], blocks[-1][1].dtype)
-    while blocks:
-        keys, moments, points = blocks.popleft()
-        series = series_of[keys]
-        order, here = np.argsort(series, kind="stable"), np.bincount(series, minlength=size)
-        places = (free - np.cumsum(here) + here)[series[order]] + np.arange(len(series))
-        times[places], columns[:, places] = moments[order], points[order].T
-        free += here
-    return zip(np.split(times, ends[:-1]), np.split(columns, ends[:-1], axis=1), strict=True)
+def _by_series(blocks: Iterable[Points]) -> Iterator[tuple[int, tuple[NDArray[Any], Floats]]]:
+    """Each series' times and columns, in the order of the rows.
+
+    A share of the series is sorted at a time, into the memory that the last share left.
+    """
+    shares: list[list[Points]] = [[] for _ in range(_SHARES)]
+    for keys, moments, values in blocks:
+        for number, share in enumerate(shares):
+            at = np.flatnonzero(keys & (_SHARES - 1) == number)
+            share.append((keys[at], moments[at], values.take(at, axis=0)))
+    while shares and shares[-1]:
+        keys, moments, values = map(np.concatenate, zip(*shares.pop(), strict=True))
+        order = np.argsort(keys, kind="stable")
+        for at in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if len(keys) else ():
+            yield int(keys[at[0]]), (moments[at], values.take(at, axis=0).T)
 
 
 def _long_label(labels: dict[str, str], column_name: str) -> str:

@@ -24,7 +24,7 @@ class Assessment:
         self.system = system = System(case)
         self.onset = find_onset(case)
         self.alerted = case.alert.started_at if case.alert else None
-        self.everything = with_trigger(with_inferences(weigh(case, system, self.onset), system))
+        self.everything = with_trigger(with_inferences(weigh(case, system, self.onset), system), system)
         ruled_out = {name.casefold() for name in case.ruled_out}
         # What is ruled out explains nothing either, so its victims become suspects again.
         self.findings = [

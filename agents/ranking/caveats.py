@@ -9,6 +9,7 @@ from agents.report import Reply
 from mcp_servers.evidence import NOTABLE, Finding, Trait
 
 _LATEST_POINTS = 2
+_MANY = 20  # lines
 _HEAVY = 0.025  # the strength of a standing error on one line in twenty
 
 
@@ -85,7 +86,10 @@ def what_was_read(case: RankingInput) -> str:
 
 def _is_worrying(finding: Finding) -> bool:
     goes_on = finding.has(Trait.SAMPLED) and finding.signal in ("errors", "latency") and not finding.ended
-    return finding.strength >= (FAINT if goes_on else NOTABLE)
+    is_many = finding.has(Trait.LOGGED) and finding.signal == "errors" and (finding.count or 0) >= _MANY
+    return finding.strength >= (
+        FAINT if goes_on else 0.9 * NOTABLE if is_many and not finding.ended else NOTABLE
+    )
 
 
 def _steady_errors_note(case: RankingInput) -> str:

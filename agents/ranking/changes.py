@@ -48,7 +48,7 @@ def add_changes(
 
 
 def was_changed(name: str, before: WeightedFinding, findings: Sequence[WeightedFinding]) -> bool:
-    changes = (one for one in findings if one.finding.role == "change" and one.component == name)
+    changes = (one for one in findings if one.is_change and one.component == name)
     return any(_closeness(change, before.finding.time) > _TIME_UNKNOWN for change in changes)
 
 
@@ -76,9 +76,7 @@ def excuses(
         return 0
     if any(accused in other.blames and other.component != error.component for other in weighted_findings):
         return 0
-    changes = (
-        one for one in weighted_findings if one.finding.role == "change" and one.component == error.component
-    )
+    changes = (one for one in weighted_findings if one.is_change and one.component == error.component)
     excuse = max((change.weight * _closeness(change, finding.time) ** 2 for change in changes), default=0)
     # A server that turns one caller away and serves the rest is well, whether or not the change is on record.
     return max(excuse, _ONE_TURNED_AWAY * (finding.failure == "denied" or may_be_the_callers(finding)))

@@ -2,6 +2,7 @@
 
 from agents.ranking.assessment import Assessment
 from agents.ranking.contributions import Contribution, Suspect
+from agents.ranking.triggers import is_misdirected, may_be_a_clients_doing
 from agents.report import Confidence
 from mcp_servers.evidence import NOTABLE, Trait
 
@@ -20,12 +21,28 @@ def earned(probability: float, suspect: Suspect, case: Assessment) -> float:
     """However far a suspect leads, it is held below `high` without a mechanism that is linked to harm."""
     if suspected := [sign.finding.strength for sign in suspect.contributions if sign.is_suspected]:
         return round(min(probability, _CIRCUMSTANTIAL * max(suspected)), 2)
-    is_earned = not case.case.unfinished and shows_harmful_mechanism(suspect, case)
+    is_earned = (
+        not case.case.unfinished
+        and shows_harmful_mechanism(suspect, case)
+        and not _may_be_a_victim(suspect, case)
+    )
     return round(probability if is_earned else min(probability, _UNEARNED), 2)
+
+
+def _may_be_a_victim(suspect: Suspect, case: Assessment) -> bool:
+    """Of a client that had just been changed."""
+    signs = suspect.contributions
+    changes = (one.weighted for one in signs if one.how == "changed" and one.finding.has(Trait.LIFECYCLE))
+    return any(one.component != suspect.component for one in changes) and any(
+        one.how == "own" and may_be_a_clients_doing(one.weighted, case.system) for one in signs
+    )
 
 
 def shows_harmful_mechanism(suspect: Suspect, case: Assessment) -> bool:
     mechanisms = [sign for sign in suspect.contributions if _is_mechanism(sign, suspect)]
+    mechanisms = [
+        one for one in mechanisms if not (one.how == "blamed" and is_misdirected(one.weighted, case.system))
+    ]
     return any(_did_harm(sign, suspect, case) for sign in mechanisms)
 
 

@@ -54,6 +54,13 @@ class System:
             (item for found in maps for item in found.last_seen.items()), key=itemgetter(1)
         ):
             self.last_seen[self.component(name)] = time
+        self.last_logged = {
+            self.component(name): time
+            for reply in replies
+            if reply.agent == _LOGS and reply.result.system
+            for name, time in reply.result.system.last_seen.items()
+        }
+        """As last_seen, but an exporter goes on reporting for a server that is down."""
         self.callees: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self.callers: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self.hosted: defaultdict[str, dict[str, None]] = defaultdict(dict)

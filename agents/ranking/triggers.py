@@ -1,55 +1,124 @@
 """When errors have no known mechanism, the change that they most closely follow is the likeliest cause."""
 
 from dataclasses import replace
+from datetime import timedelta
 
+from agents.ranking.system import System
 from agents.ranking.weighting import WeightedFinding
 from mcp_servers.evidence import NOTABLE, Trait
 from mcp_servers.evidence.times import clock
+from mcp_servers.knowledge.software import DATA_KINDS
 
 _UNREACHED = ("refused", "unresolved", "unreachable", "tls")
+_SLACK, _AT_ONCE, _SOON = (timedelta(seconds=seconds) for seconds in (1, 5, 15))
+_RESTARTED = 0.6  # the weight of a restart that errors follow at once
 
 
-def with_trigger(findings: list[WeightedFinding]) -> list[WeightedFinding]:
+def with_trigger(findings: list[WeightedFinding], system: System) -> list[WeightedFinding]:
     """The best is taken for a fault. The others are changes like any other, of their own components."""
-    changes = [one for one in findings if one.finding.role == "change"]
+    troubles = [one for one in findings if one.weight >= NOTABLE and one.finding.role != "change"]
+    changes = [_beside_errors(one, troubles) for one in findings if one.finding.role == "change"]
     best = max(changes, key=lambda one: one.weight, default=None)
+    if best and best.finding.has(Trait.SUSPECTED) and _is_unrivalled(best, troubles, system):
+        altered = [_as_fault(best, troubles)]
+    else:
+        altered = _straining(findings, troubles, system)
+    by_id = {one.evidence.id: one for one in altered}
     return [
-        _as_fault(one, findings)
-        if one is best and one.finding.has(Trait.SUSPECTED) and _is_unrivalled(one, findings)
-        else replace(one, affects=())
-        if one.finding.has(Trait.SUSPECTED) and not one.finding.mentions
-        else one
+        by_id.get(one.evidence.id) or (replace(one, affects=()) if _is_loose(one) else one)
         for one in findings
+        if one.evidence.id in by_id or one.is_change or one.finding.role != "change"
     ]
 
 
-def _is_unrivalled(change: WeightedFinding, findings: list[WeightedFinding]) -> bool:
+def may_be_a_clients_doing(fault: WeightedFinding, system: System) -> bool:
+    """A data server that runs, but at a limit, was often brought there by one of its clients."""
+    program = system.program(fault.component)
+    is_logged = fault.finding.role == "fault" and fault.finding.has(Trait.LOGGED)
+    return is_logged and program is not None and program.kind in DATA_KINDS
+
+
+def is_misdirected(error: WeightedFinding, system: System) -> bool:
+    """Calls go on being refused while their callee logs its usual work, so they may not be going to it."""
+    finding, seen = error.finding, system.last_logged.get(next(iter(error.blames), ""))
+    is_lasting = finding.failure == "refused" and not finding.ended
+    return bool(is_lasting and seen and finding.time and seen - finding.time > _SOON)
+
+
+def _is_loose(change: WeightedFinding) -> bool:
+    return change.finding.has(Trait.SUSPECTED) and not change.finding.mentions
+
+
+def _lead(change: WeightedFinding, troubles: list[WeightedFinding]) -> timedelta | None:
+    """How long it came before the first of the errors that go on."""
+    times = [
+        one.finding.time for one in troubles if one.finding.time and one.is_harm and not one.finding.ended
+    ]
+    return min(times) - change.finding.time if times and change.finding.time else None
+
+
+def _beside_errors(change: WeightedFinding, troubles: list[WeightedFinding]) -> WeightedFinding:
+    """A restart or a reload is weighed as a routine line about a change would be."""
+    if change.finding.has(Trait.SUSPECTED) or not change.finding.has(Trait.LIFECYCLE):
+        return change
+    lead = _lead(change, troubles)
+    weight = _RESTARTED if lead is not None and -_SLACK <= lead <= _AT_ONCE else 0
+    finding = replace(change.finding, kind="routine_change", strength=weight, mentions=())
+    hit = tuple(dict.fromkeys(one.component for one in troubles))
+    return replace(change, evidence=replace(change.evidence, finding=finding), weight=weight, affects=hit)
+
+
+def _is_unrivalled(change: WeightedFinding, troubles: list[WeightedFinding], system: System) -> bool:
     """Words that it shares with the errors outweigh a vague fault or a timeout. Timing alone does not."""
     is_tied = bool(change.finding.mentions)
-    troubles = [one for one in findings if one.weight >= NOTABLE and one.finding.role != "change"]
     failing = {one.component for one in troubles if one.finding.signal == "errors"}
     for one in troubles:
-        finding = one.finding
-        if finding.has(Trait.DECISIVE) or finding.has(Trait.DOWN) or finding.failure in _UNREACHED:
+        finding, is_own = one.finding, one.component == change.component
+        if (
+            finding.has(Trait.DECISIVE)
+            or finding.has(Trait.DOWN)
+            or (finding.failure in _UNREACHED and not is_misdirected(one, system))
+        ):
             return False
-        if finding.role == "fault" and not (is_tied and finding.has(Trait.LOGGED)):
+        # A caller's code can throw on what a changed callee now answers.
+        is_linked = is_tied or one.component in system.callers[change.component]
+        if finding.role == "fault" and not (is_linked and finding.has(Trait.LOGGED)):
             return False
         if not is_tied and one.blames and finding.failure in ("timeout", "reset"):
             return False
-        if one.component == change.component and failing.intersection(one.blames):
-            return False  # what it calls has errors of its own
-    own = [one for one in troubles if one.component == change.component and one.finding.signal == "errors"]
-    # Where it has errors of its own that blame nobody, they make the case, and the change only adds to it.
-    return change.weight >= NOTABLE and all(one.blames for one in own)
+        # Its own errors make its case by themselves, unless they blame one that shows nothing.
+        if (
+            is_own
+            and finding.signal == "errors"
+            and finding.has(Trait.LOGGED)
+            and (not one.blames or failing.intersection(one.blames))
+        ):
+            return False
+    return change.weight >= NOTABLE
 
 
-def _as_fault(change: WeightedFinding, findings: list[WeightedFinding]) -> WeightedFinding:
+def _as_fault(change: WeightedFinding, troubles: list[WeightedFinding]) -> WeightedFinding:
     hit = {*change.affects, change.component}
-    blamed = (
-        name for one in findings if one.component in hit and one.weight >= NOTABLE for name in one.blames
-    )
+    blamed = (name for one in troubles if one.component in hit for name in one.blames)
     affects = tuple(name for name in dict.fromkeys((*change.affects, *blamed)) if name != change.component)
-    when = f", at {clock(change.finding.time)}," if change.finding.time else ""
-    explanation = f"Just before the errors began{when} it logged: {change.finding.brief}"
+    when = f" at {clock(change.finding.time)}" if change.finding.time else ""
+    explanation = f"The errors began just after this{when}: {change.finding.brief}"
     finding = replace(change.finding, role="fault", explanation=explanation, summary=explanation)
     return replace(change, evidence=replace(change.evidence, finding=finding), affects=affects)
+
+
+def _straining(
+    findings: list[WeightedFinding], troubles: list[WeightedFinding], system: System
+) -> list[WeightedFinding]:
+    """The last change to a client before a data server met a limit, as one that touches that server."""
+    servers = tuple(dict.fromkeys(one.component for one in troubles if may_be_a_clients_doing(one, system)))
+    recent = [
+        (not one.finding.has(Trait.SUSPECTED), lead // _AT_ONCE, place, one)
+        for place, one in enumerate(findings)
+        if servers and one.finding.role == "change" and one.finding.has(Trait.LIFECYCLE)
+        if (lead := _lead(one, troubles)) is not None
+        and -_SLACK <= lead <= (_AT_ONCE + _SLACK if _is_loose(one) else _SOON)
+    ]
+    if not recent or any(one.component in servers for *_, one in recent):
+        return []
+    return [replace(min(recent, key=lambda item: (item[1], item[0], item[2]))[-1], affects=servers)]

@@ -50,6 +50,13 @@ class WeightedFinding:
         return self.evidence.finding
 
     @property
+    def is_change(self) -> bool:
+        """A routine line counts as one only where errors follow it closely."""
+        return self.finding.role == "change" and (
+            self.weight >= NOTABLE or not self.finding.has(Trait.SUSPECTED)
+        )
+
+    @property
     def is_harm(self) -> bool:
         finding = self.finding
         return finding.role != "change" and (

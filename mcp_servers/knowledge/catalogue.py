@@ -41,10 +41,9 @@ class Signature:
     software: str = ""
     """Whose wording it is, in software.yaml. Empty for the general rules."""
     decisive: bool = False
-    """One such line is trouble. Without this, it has to be new and to repeat.
-
-    For the role routine: it is so even with a stack trace.
-    """
+    """One such line is trouble. Without this, it has to be new and to repeat."""
+    even_with_trace: bool = False
+    """For a routine line. Otherwise a stack trace under it shows that it was not handled."""
     often_a_victim: bool = False
     """A slow or dead dependency gives it too."""
     caller_may_be_wrong: bool = False

@@ -53,7 +53,9 @@ bad_words: [err, error, fatal, crit, critical, severe, panic, warn, warning, fai
 altered:
 - '\b(?:config\w*|settings?|options?|flags?|features?|toggles?|param\w*|propert\w+|polic\w+|rules?|routes?|keys?|secrets?|cert\w*|credentials?|schemas?|tables?|limits?|modes?|levels?|templates?|models?)\b.{0,80}?\b(?:changed|updated|(?:re)?loaded|refreshed|applied|set to|enabled|disabled|rotated|switched|activated|now\b)'
 - '\b(?:chang|updat|(?:re)?load|refresh|appl[iy]|enabl|disabl|rotat|switch|activat)(?:ed|ing)\b.{0,40}?\b(?:config\w*|settings?|options?|flags?|features?|param\w*|polic\w+|rules?|routes?|keys?|secrets?|cert\w*|credentials?|schemas?|limits?|modes?)\b'
-- '\bmigrat(?:ion|ing|ed)\b'
+- '\b(?:updated|modified|wrote|rewrote|replaced) /\S|\b(?:added|removed|deleted|revoked)\b.{0,30}\b(?:rules?|records?|routes?|polic\w+|grants?|keys?)\b'
+- '\breloaded [a-z]'
+- '\bmigrat(?:ing|ed)\b|\b(?:running|ran|appl[iy]\w*|starting)\b.{0,30}\bmigration|\bmigration\b.{0,60}\b(?:applied|complete\w*|done|start\w*)\b'
 - '\b(?:deploy(?:ed|ing)|roll(?:ed|ing) (?:out|back)|upgrad(?:ed|ing)|switch(?:ed|ing) to)\b'
 - '\bold\W.{0,80}\bnew\W'
 
@@ -63,6 +65,11 @@ undertaken:
 - '\b(?:start(?:ed|ing)|running|beginning|triggered)\b.{0,60}?\b(?:task|job|batch|backfill|backup|rebuild|re-?index\w*|import|export|sync|snapshot|purge|clean-?up|campaign|report|maintenance|compaction)\b'
 - '\block (?:acquired|taken|held)|\b(?:acquired|holding|took|taking)\b.{0,60}lock'
 - '\bflush_?all\b|\b(?:purg|delet|truncat|flush)(?:ed|ing) all\b'
+
+# The status in the line is that of a call that its writer made.
+was_answered: ['failed with (?:http )?status', 'status code \d{3}', 'http error \d{3}', '\d{3} (?:server|client) error', '(?:server|client) error .\d{3}',
+  '(?:unexpected|bad|non-2\w\w) (?:http )?(?:status|response)', '(?:server|upstream|backend|remote) (?:responded|returned|answered)',
+  'returned an error: .\d{3}', 'response status']
 
 # Words that a change and an error share by chance, by their first four letters.
 commonplace: [abou, acce, acti, afte, appl, befo, call, chan, clie, comp, conf, coun, curr, data, debu, deta, disa, done, enab, erro, even, exce,

@@ -5,6 +5,8 @@ from dataclasses import replace
 from datetime import datetime
 from functools import wraps
 
+import numpy as np
+
 from mcp_servers.analysis.coverage import starts_late
 from mcp_servers.analysis.logs import listing
 from mcp_servers.analysis.logs.detect.citing import read_event, shown_lines
@@ -60,9 +62,10 @@ class _Logs:
         if self._known is None or self._known.store is not store:
             self._known = Recognition(store, self._sources.options)
         known, view = self._known, store.view(since, until)
-        findings, omitted, compared = detect(known, view, onset)
+        findings, omitted, compared, provoked = detect(known, view, onset)
+        unprovoked = view._replace(current=view.current.where(~np.isin(view.current.key, list(provoked))))
         findings += (
-            finding for finding in request_findings(store, view, onset, known=known) if finding.strength
+            finding for finding in request_findings(store, unprovoked, onset, known=known) if finding.strength
         )
         for file in store.files:
             if file.snapshot and not file.artifact.baseline:

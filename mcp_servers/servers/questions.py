@@ -258,8 +258,9 @@ class _Questions:
                 )
                 if names:
                     start, end = _limits(scope)
-                    events = columns.between(max(start, earliest), end, files_of(columns.store, view, names))
-                    among = _within(events, scope) & events.request & (events.time >= earliest)
+                    files = files_of(columns.store, view, names)
+                    events = columns.between(max(start, earliest), end, files, only_requests=True)
+                    among = _within(events, scope) & (events.time >= earliest)
                     yield _Selection(
                         events, _of(events, among, names), "request", fetched, listed(names), view.end
                     )

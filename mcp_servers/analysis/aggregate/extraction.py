@@ -21,6 +21,7 @@ from mcp_servers.masking.values import MASK
 ROUTE = "route"
 _WIDEST = 200
 _WORD = 8
+_SPARSE = 600  # bytes of text for each wanted line
 _TABLE_BITS = 20
 _FACTORS = np.array([pow(0x9E3779B97F4A7C15, n, 2**64) for n in range(1, _WIDEST // _WORD + 2)], np.uint64)
 _ABSENT, _LOCATED, _IRREGULAR, _SECRET = range(4)
@@ -42,6 +43,10 @@ class Block:
     """The lines that open a block's events."""
 
     def __init__(self, text: bytes, lines: Codes, patterns: Codes) -> None:
+        if len(lines) * _SPARSE < len(text):  # then finding the marks of the other lines costs most
+            rows = text.split(b"\n")
+            text = b"\n".join([*map(rows.__getitem__, lines.tolist()), b""])
+            lines = np.arange(len(lines), dtype=np.int32)
         self.text = b"\n" * _WORD + text + bytes(_WIDEST + _WORD)
         self.bytes: Bytes = np.frombuffer(self.text, np.uint8)
         self.marks = np.flatnonzero((self.bytes == 32) | (self.bytes == 34) | (self.bytes == 10))

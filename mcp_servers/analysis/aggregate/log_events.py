@@ -46,6 +46,7 @@ class _Part:
     file: LogFile
     stretch: Stretch
     events: EventColumns
+    only_requests: bool
     codes: dict[str, Codes] = field(default_factory=dict)
 
     def text(self) -> bytes:
@@ -59,11 +60,15 @@ class LogColumns:
         self.store, self.lock = store, threading.Lock()
         self.patterns: dict[Pattern, int] = {}
         self._numbers: dict[int, list[int]] = {}
-        self._parts: dict[tuple[LogFile, int], _Part] = {}
+        self._parts: dict[tuple[LogFile, int, bool], _Part] = {}
         self._extractors: dict[str, Extractor] = {}
+        self._requests = bytearray()
+        """By pattern: whether it has a status."""
         self._reader: Reader | None = None
 
-    def between(self, start: float, end: float, files: Sequence[LogFile] | None = None) -> "LogEvents":
+    def between(
+        self, start: float, end: float, files: Sequence[LogFile] | None = None, only_requests: bool = False
+    ) -> "LogEvents":
         files = [one for one in files or self.store.files if not (one.artifact.baseline or one.snapshot)]
         wanted = [
             (file, stretch)
@@ -77,9 +82,14 @@ class LogColumns:
         parts = []
         for done, (file, stretch) in enumerate(wanted):
             progress(done, len(wanted), "counting")
-            if (file, stretch.offset) not in self._parts:
-                self._parts[file, stretch.offset] = _Part(file, stretch, self._events(file, stretch))
-            parts.append(self._parts[file, stretch.offset])
+            if (key := (file, stretch.offset, only_requests)) not in self._parts:
+                events = self._events(file, stretch)
+                if only_requests:
+                    new = islice(self.patterns, len(self._requests), None)
+                    self._requests.extend(bool(pattern.status) for pattern in new)
+                    events = events.where(np.frombuffer(bytes(self._requests), bool)[events.pattern])
+                self._parts[key] = _Part(file, stretch, events, only_requests)
+            parts.append(self._parts[key])
         return LogEvents(self, parts, extent(files))
 
     def extractor(self, name: str) -> Extractor:
@@ -167,6 +177,8 @@ class LogEvents(Events):
                 continue
             lines = whole.split(b"\n")
             hits = [number for number, line in enumerate(whole.lower().split(b"\n")) if wanted in line]
+            if part.only_requests:  # the lines between them are other events'
+                hits = np.intersect1d(hits, part.events.line).astype(int).tolist()
             events = np.searchsorted(part.events.line, hits, "right") - 1
             for number, event, pattern in zip(
                 hits, events.tolist(), part.events.pattern[events].tolist(), strict=True
@@ -193,7 +205,7 @@ class LogEvents(Events):
             zip(self._parts, self._bounds, islice(self._bounds, 1, None), strict=False)
         ):
             progress(done, len(self._parts), "counting")
-            if among is None or among[start:end].any():
+            if start < end and (among is None or among[start:end].any()):
                 yield part, slice(int(start), int(end))
 
     def _writers(self, by_file: bool) -> Column:

@@ -651,8 +651,9 @@
   source: The OpenTelemetry SDKs' exporters, and the ports of OTLP, Jaeger, Zipkin and Datadog's agent
   examples:
   - Failed to export spans. The request could not be executed.
+  - span export failed, dropping batch
   - 'traces export: context deadline exceeded: rpc error: code = Unavailable'
   - Transient error StatusCode.UNAVAILABLE encountered while exporting traces to localhost:4317
   - 'Error: connect ECONNREFUSED 127.0.0.1:4318'
   counterexamples: ['Error: connect ECONNREFUSED 127.0.0.1:5432', failed to export report]
-  decisive: true
+  even_with_trace: true

@@ -1,10 +1,17 @@
 """Questions answered with no model."""
 
+from pathlib import Path
+
 import pytest
 
 from agents.engine import events, session
+from agents.engine.answers import answering
 from agents.engine.answers.question import read_questions
+from agents.engine.answers.topics import fitted_topics
+from agents.engine.answers.wording import unquoted_text
 from agents.engine.components import Components
+from benchmarks import questions
+from benchmarks.questions.__main__ import load
 from tests.agents.engine.incidents import driving, investigate, write_incident
 
 KNOWN = Components({name: name for name in ("postgresql", "orders", "checkoutservice", "api.stripe.com")})
@@ -117,3 +124,26 @@ async def test_a_growing_finding_keeps_its_number_until_an_answer_cites_it(tmp_p
         assert number in driver.all(events.Answered)[-1].citations
         counts = await after_more(driver)
         assert counts.pop(number) == 61 and list(counts.values()) == [62]
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("how many times does KeyError appear?", "KeyError"),
+        ("any lines with lock wait", "lock wait"),
+        ("count the lines", ""),
+    ],
+)
+def test_text_to_count_needs_no_quotes(text, wanted):
+    assert unquoted_text(text) == wanted
+
+
+def test_the_weights_are_those_of_the_examples():
+    examples = load(Path(questions.__file__).with_name("examples.tsv"))[::20]
+    known = Components({"redis": "redis"})
+    right = sum(
+        read_questions(text, known)[0].topic == (None if topic == "none" else topic)
+        for topic, text in examples
+    )
+    assert right >= 0.9 * len(examples)
+    assert {*fitted_topics().names} - {"none"} == {answer.__name__ for answer in answering._ANSWERS}

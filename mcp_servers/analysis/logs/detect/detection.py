@@ -11,13 +11,14 @@ from mcp_servers.analysis.logs.detect.anomaly import LEAST_NORMAL, LONG_LOG, Ano
 from mcp_servers.analysis.logs.detect.citing import cite
 from mcp_servers.analysis.logs.detect.known_faults import known_faults
 from mcp_servers.analysis.logs.detect.lifecycle import Histories
-from mcp_servers.analysis.logs.detect.noise import without_noise
+from mcp_servers.analysis.logs.detect.noise import scanned, without_noise
 from mcp_servers.analysis.logs.detect.outages import Outages
 from mcp_servers.analysis.logs.detect.significance import weighed_by_meaning
 from mcp_servers.analysis.logs.detect.silence import silenced
 from mcp_servers.analysis.logs.detect.steady_errors import timed_errors, untimed_errors
 from mcp_servers.analysis.logs.detect.surges import risen, started
-from mcp_servers.analysis.logs.detect.triggers import triggers
+from mcp_servers.analysis.logs.detect.triggers import Triggers
+from mcp_servers.analysis.logs.detect.unnamed_calls import with_likely_callees
 from mcp_servers.analysis.logs.detect.wrong_addresses import wrong_addresses
 from mcp_servers.analysis.logs.index.store import LogWindow, Store, of_series
 from mcp_servers.analysis.logs.parse.severity import Severity
@@ -48,6 +49,8 @@ class Detection(NamedTuple):
     findings: list[Finding]
     omitted: int
     compared: bool
+    provoked: set[int]
+    """The series of the errors that a scanner provoked."""
 
 
 def detect(known: Recognition, view: LogWindow, onset: datetime | None) -> Detection:
@@ -66,6 +69,8 @@ def detect(known: Recognition, view: LogWindow, onset: datetime | None) -> Detec
             view.end - view.start >= LONG_LOG and all(anomaly.strength < _NEGLIGIBLE for anomaly in anomalies)
         )
     )
+    provoked = scanned(store, view, anomalies)
+    anomalies = [one for one in anomalies if one.series not in provoked]
     histories = Histories(known, view)
     outages = Outages(known, view, histories)
     anomalies = weighed_by_meaning(known, view, anomalies)
@@ -84,10 +89,10 @@ def detect(known: Recognition, view: LogWindow, onset: datetime | None) -> Detec
     rest = [anomaly for anomaly in kept if anomaly.series not in told]
     rest.sort(key=lambda s: (-round(s.strength, 6), s.time or np.inf, -s.events, store.template(s.series)))
     chosen = _fair_share(store, rest)
-    findings += [_finding(known, view, anomaly) for anomaly in chosen]
-    findings += triggers(known, view, histories, findings[:])
+    findings += with_likely_callees(known, [(one, _finding(known, view, one)) for one in chosen], kept)
+    findings += Triggers(known, view, findings).findings(histories)
     findings.sort(key=lambda finding: -finding.strength)
-    return Detection(findings, len(rest) - len(chosen), compared)
+    return Detection(findings, len(rest) - len(chosen), compared, provoked)
 
 
 def _fair_share(store: Store, anomalies: list[Anomaly]) -> list[Anomaly]:

@@ -1,5 +1,6 @@
 """Unusual lines that are no sign of an outage: scanners, and the errors of a start or a clean restart."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -7,11 +8,13 @@ import numpy as np
 from mcp_servers.analysis.logs.detect.anomaly import Anomaly
 from mcp_servers.analysis.logs.detect.lifecycle import UP, Histories
 from mcp_servers.analysis.logs.detect.outages import BRIEF, Outages
+from mcp_servers.analysis.logs.index.cells import Cells
 from mcp_servers.analysis.logs.index.store import LogWindow, Store, of_series
 
 _SERVERS_DOING = (408, 429, 499)
 """Statuses under 500 that a slow or overloaded server brings about."""
 _SETTLING = 5.0
+_MANY, _PROBES = 15, 4
 
 
 def without_noise(
@@ -36,6 +39,11 @@ def _is_clients_doing(store: Store, view: LogWindow, anomaly: Anomaly) -> bool:
     )
     if not len(own):  # then this is a caller's report of being rejected
         return False
+    fine = cells.where(np.isin(cells.key, own))
+    if anomaly.events >= _MANY and anomaly.events / 2 <= _shortfall(
+        fine, anomaly.time, view
+    ) >= 3 * math.sqrt(fine.events.sum() / 2):
+        return False
     same = [series for series in own.tolist() if store.template(series).text == text]
     if not same:
         return text.partition(" /")[0].isupper()
@@ -45,6 +53,44 @@ def _is_clients_doing(store: Store, view: LogWindow, anomaly: Anomaly) -> bool:
     )
     expected = before / max(anomaly.time - view.start, 1) * (view.end - anomaly.time)
     return bool(after >= expected / 2 and after > 0)
+
+
+def _shortfall(cells: Cells, since: float, view: LogWindow) -> float:
+    """How many fewer events came since then than were due."""
+    before = cells.events[cells.time < since].sum()
+    return float(before / max(since - view.start, 1) * (view.end - since) - (cells.events.sum() - before))
+
+
+def scanned(store: Store, view: LogWindow, anomalies: Sequence[Anomaly]) -> set[int]:
+    """The series of the errors that a scanner provokes: they begin among its 404s, and stay as few."""
+    cells = view.current
+    misses = cells.where(store.status_of[cells.key] == 404)
+    series, firsts = np.unique(misses.key, return_index=True)
+    worked = {store.template(one).text for one in np.flatnonzero(store.status_of == 200).tolist()}
+    probes = [
+        (float(misses.time[first]), one)
+        for one, first in zip(series.tolist(), firsts.tolist(), strict=True)
+        if store.template(one).text not in worked and misses.time[first] > view.start + _SETTLING
+    ]
+    found = set()
+    for error in (one for one in anomalies if one.time and one.events and store.status_of[one.series] >= 500):
+        beside = [of_series(cells, one) for time, one in probes if abs(time - (error.time or 0)) <= _SETTLING]
+        text = store.template(error.series).text
+        if len(beside) >= _PROBES and text not in worked and " /" in text:
+            last = of_series(cells, error.series).last.max()
+            if (
+                error.events <= 2 * max(one.events.sum() for one in beside)
+                and last <= max(one.last.max() for one in beside) + _SETTLING
+            ):
+                found.add(error)
+    twins = (
+        one
+        for one in anomalies
+        if any(
+            one.events == error.events and abs((one.time or 0) - (error.time or 0)) <= 2 for error in found
+        )
+    )
+    return {one.series for one in twins}
 
 
 def _planned_downtimes(histories: Histories, outages: Outages) -> Iterator[tuple[float, float]]:

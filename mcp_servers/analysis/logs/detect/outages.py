@@ -238,6 +238,8 @@ class Outages:
                 rank = is_error, bool(message.meaning.call.failure), bool(message.frames)
                 is_fatal = store.severity_of[message.series] == Severity.FATAL
                 lines.append((*rank, is_fatal, -position if is_error else position, message.series, position))
+        if not any(is_error for is_error, *_ in lines) and not only_errors:
+            lines += self._closing_trace(name)
         if not lines:
             return None
         best = max(lines)
@@ -245,6 +247,14 @@ class Outages:
         return replace(
             finding, explanation="", brief=f"Its last {'error' if best[0] else 'line'}: {finding.summary}"
         )
+
+    def _closing_trace(self, name: str) -> list[tuple[bool, bool, bool, bool, int, int, int]]:
+        """A traceback has no time, and takes that of the line above, which can be long before the crash."""
+        own = [one for one in self._known.messages if one.writer == name and not one.baseline]
+        last = max(own, key=lambda one: one.cells.position.max(), default=None)
+        if not (last and last.frames):
+            return []
+        return [(True, False, True, False, 0, last.series, int(last.cells.position[-1]))]
 
     def _changes(self, name: str, events: list[Event]) -> Iterator[tuple[str, Event]]:
         """One for each restart, reload or logged change, however many lines tell of it."""

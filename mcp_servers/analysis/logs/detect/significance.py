@@ -18,7 +18,7 @@ _FAILED_CALLS, _RELAYED = 0.8, 0.65
 _ENOUGH_TO_PAIR, _SAME_MOMENT, _ALIKE = 8, 2.0, 0.1
 _ONE_OFF = 0.2
 _LONE_SILENCE = 0.75
-_ENOUGH_REQUESTS, _ELSEWHERE, _UNFELT = 30, 0.8, 0.5
+_ENOUGH_REQUESTS, _ELSEWHERE, _UNFELT = 30, 0.8, 0.46
 _WORKED_FOR = 10.0
 _STILL_BUSY = 5.0
 
@@ -107,7 +107,7 @@ def _weighed(known: Recognition, view: LogWindow, anomaly: Anomaly, failed_calls
 
 
 def _unless_unfelt(known: Recognition, view: LogWindow, anomaly: Anomaly) -> Anomaly:
-    """An error of no known kind is a side issue in a server that answers as well as ever."""
+    """An error that comes with most requests, while they succeed as ever, is only a lead."""
     store, message, began = known.store, known.message_of.get(anomaly.series), anomaly.time
     if not (message and began and anomaly.kind == "new_pattern" and store.severity_of[anomaly.series]):
         return anomaly
@@ -119,8 +119,10 @@ def _unless_unfelt(known: Recognition, view: LogWindow, anomaly: Anomaly) -> Ano
     ):
         return anomaly
     cells = view.current.where(store.status_of[view.current.key] > 0)
-    is_own = store.component_of[cells.key] == store.component_of[anomaly.series]
-    for some in (cells.where(is_own), cells):
+    own = cells.where(store.component_of[cells.key] == store.component_of[anomaly.series])
+    if anomaly.events < own.events[own.time >= began].sum() / 2:
+        return anomaly
+    for some in (own, cells):
         after, fine = some.time >= began, store.status_of[some.key] == 200
         (then, failed_then), (now, failed_now) = (
             (some.events[period].sum(), some.events[period & ~fine].sum()) for period in (~after, after)
@@ -132,8 +134,8 @@ def _unless_unfelt(known: Recognition, view: LogWindow, anomaly: Anomaly) -> Ano
             or now < 0.7 * due
             or failed_now > usual + 3 * math.sqrt(usual + 1)
         ):
-            return anomaly if some is not cells else anomaly._replace(strength=anomaly.strength * _ELSEWHERE)
-    return anomaly._replace(strength=anomaly.strength * _UNFELT)
+            return anomaly if some is own else anomaly._replace(strength=anomaly.strength * _ELSEWHERE)
+    return anomaly._replace(strength=min(anomaly.strength, _UNFELT))
 
 
 def _has_lost_its_clients(known: Recognition, anomaly: Anomaly, blamed: set[str]) -> bool:

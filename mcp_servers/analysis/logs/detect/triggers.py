@@ -1,4 +1,4 @@
-"""Routine lines that tell of a change or of unusual work, and how closely errors follow each.
+"""Routine lines that tell of a change, and how closely errors follow each.
 
 The cause of an outage often logs one calm line, such as a reloaded setting, while its victims log hundreds.
 """
@@ -7,200 +7,173 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import cached_property
 
-from mcp_servers.analysis.logs.detect.anomaly import in_window
+import numpy as np
+
 from mcp_servers.analysis.logs.detect.citing import cite
 from mcp_servers.analysis.logs.detect.lifecycle import Histories
-from mcp_servers.analysis.logs.index.cells import Cells
+from mcp_servers.analysis.logs.detect.rare_lines import RareLine, rare_lines
 from mcp_servers.analysis.logs.index.store import LogWindow
-from mcp_servers.analysis.logs.parse.severity import Severity
-from mcp_servers.analysis.logs.recognise.messages import Message
+from mcp_servers.analysis.logs.recognise.calls import client_of
 from mcp_servers.analysis.logs.recognise.recognition import Recognition
 from mcp_servers.evidence import NOTABLE, Finding, Trait
+from mcp_servers.evidence.bounds import clip
 from mcp_servers.evidence.times import clock, from_epoch
-from mcp_servers.knowledge.data import load, wording
-from mcp_servers.knowledge.names import is_witness
-from mcp_servers.knowledge.software import DATA_KINDS
+from mcp_servers.knowledge.data import load
 
-_ALTERED, _UNDERTAKEN = (re.compile(wording(name)) for name in ("altered", "undertaken"))
 _COMMONPLACE = frozenset(load("wording.yaml")["commonplace"])
 _WORD = re.compile(r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{3}")
-_RARE = 10  # lines
-_MOST, _MOST_OTHERS = 8, 4
-_NORMAL = 10.0
-"""Seconds of logs that must come first for a line to be new."""
+_MOST, _MOST_OTHERS, _MOST_LINES = 8, 4, 400
+_EVERYDAY, _MOST_EVERYDAY = 20, 500  # lines, templates
 _REACH, _SLACK, _AT_ONCE, _TOGETHER = 120.0, 1.0, 2.0, 10.0  # seconds
 _SELDOM = 4  # one change in this many shares a word with the errors by chance
-_SHARING, _COINCIDING, _PRECEDING = 0.9, 0.6, 0.35
+_SHARING, _COINCIDING, _PRECEDING, _WORTH_WEIGHING = 0.9, 0.6, 0.35, 0.15
+
+Happening = list[RareLine]
+"""One writer's lines of one moment."""
 
 
-class _Line(NamedTuple):
-    time: float
-    position: int
-    message: Message
-    is_change: bool
-    """Its words say so. Otherwise it is only new."""
+class Triggers:
+    def __init__(self, known: Recognition, view: LogWindow, findings: Sequence[Finding]) -> None:
+        """`findings` are all the others."""
+        self._known, self._view = known, view
+        self._troubles = [
+            (one.time.timestamp(), one)
+            for one in findings
+            if one.time and one.strength >= NOTABLE and one.role in ("fault", "symptom") and not one.ended
+            if (one.signal != "silence" or one.role == "fault") and not one.has(Trait.UNCOMPARED)
+        ]
+        self._onset = min((time for time, _ in self._troubles), default=view.end)
 
+    def findings(self, histories: Histories) -> Iterator[Finding]:
+        lines = sorted(rare_lines(self._known, self._view, histories), key=self._distance)[:_MOST_LINES]
+        happenings = sorted(_together(lines), key=lambda some: self._distance(some[0]))
+        changes = [
+            some
+            for some in happenings
+            if self._floods(some) or any(one.is_change or one.is_job for one in some)
+        ]
+        # How often such a line comes says how likely one is to precede the errors by chance.
+        rate = len(changes) / max(self._view.end - self._view.start, 1)
+        yield from (self._change(some, rate) for some in changes[:_MOST])
+        others = (some for some in happenings if some not in changes and self._troubles)
+        for some in [one for one in others if -_SLACK <= self._onset - one[0].time <= _TOGETHER][
+            :_MOST_OTHERS
+        ]:
+            finding = self._cited(some[0], "first_seen")
+            yield replace(
+                finding, summary=f"First logged at {clock(from_epoch(some[0].time))}: {finding.brief}"
+            )
 
-def triggers(
-    known: Recognition, view: LogWindow, histories: Histories, findings: Sequence[Finding]
-) -> Iterator[Finding]:
-    """`findings` are all the others."""
-    troubles = [
-        (one.time.timestamp(), one)
-        for one in findings
-        if one.time and one.strength >= NOTABLE and one.role in ("fault", "symptom")
-        if (one.signal != "silence" or one.role == "fault") and not one.has(Trait.UNCOMPARED)
-    ]
-    onset = min((time for time, _ in troubles), default=view.end)
-    lines = sorted(
-        _rare_lines(known, view, histories),
-        key=lambda one: (one.time > onset + _SLACK, abs(onset - one.time)),
-    )
-    changes = _each_once([one for one in lines if one.is_change])
-    # How often such a line comes says how likely one is to precede the errors by chance.
-    rate = len(changes) / max(view.end - view.start, 1)
-    for line in changes[:_MOST]:
-        yield _change(known, line, troubles, rate)
-    others = (
-        one for one in lines if not one.is_change and troubles and -_SLACK <= onset - one.time <= _TOGETHER
-    )
-    for line in _each_once(list(others))[:_MOST_OTHERS]:
-        finding = _cited(known, line, "first_seen")
-        yield replace(finding, summary=f"First logged at {clock(from_epoch(line.time))}: {finding.brief}")
+    def _distance(self, line: RareLine) -> tuple[bool, float]:
+        return line.time > self._onset + _SLACK, abs(self._onset - line.time)
 
+    def _floods(self, lines: Happening) -> bool:
+        """A server's commonest new error answers this writer, which had only just set to work."""
+        writer, time = lines[0].message.writer, lines[0].time
+        answers = [(one.count or 0, began, client_of(one.excerpt)) for began, one in self._troubles]
+        _, began, client = max((answer for answer in answers if answer[2]), default=(0, 0, ""))
+        return client == writer and -_SLACK <= began - time <= _TOGETHER and not self._serves(writer)
 
-def _rare_lines(known: Recognition, view: LogWindow, histories: Histories) -> Iterator[_Line]:
-    store = known.store
-    usual = {(one.writer, one.series) for one in known.messages if one.baseline}
-    for message in known.messages:
-        series, writer = message.series, message.writer
-        if (
-            store.severity_of[series] > Severity.WARNING
-            or store.status_of[series]
-            or message.meaning.is_trouble
-        ):
-            continue
-        if (
-            series in histories.series
-            or series in known.routine
-            or (writer, series) in usual
-            or is_witness(writer)
-        ):
-            continue
-        if message.cells.time[0] < view.start + _NORMAL and message.cells.events.sum() > 2:
-            continue
-        cells = in_window(message, view)
-        cells = cells.where(cells.time >= view.start + _NORMAL / 2)
-        if not len(cells.key) or store.template(series).debug:
-            continue
-        text = message.examples[0].lower()
-        # A server's own housekeeping is worded like a job, and the catalogue knows its real changes.
-        is_ours = known.identity.kind(writer) not in DATA_KINDS and message.cells.events.sum() <= _RARE
-        is_altered = is_ours and bool(_ALTERED.search(text))
-        is_change = is_altered or (is_ours and bool(_UNDERTAKEN.search(text)))
-        for time, position in _news(known, view, message, cells) if is_altered else _first(cells):
-            if not (is_change and _is_starting(histories, writer, time)):
-                yield _Line(time, position, message, is_change)
+    def _serves(self, component: str) -> bool:
+        store = self._known.store
+        return bool(store.status_of[store.component_of == store.components.index(component)].any())
 
-
-def _first(cells: Cells) -> list[tuple[float, int]]:
-    return [(float(cells.time[0]), int(cells.position[0]))]
-
-
-def _news(known: Recognition, view: LogWindow, message: Message, cells: Cells) -> Iterator[tuple[float, int]]:
-    """A periodic refresh is no change while it says the same."""
-    times = message.cells.time.tolist()
-    is_periodic = len(times) > 1 and times[0] - view.start <= 1.5 * (times[1] - times[0])
-    said = ""
-    for time, position in zip(times, message.cells.position.tolist(), strict=True):
-        before, said = (
-            said,
-            cite(known.store, message.series, position, "routine_change").summary if times[1:] else ".",
+    def _change(self, lines: Happening, rate: float) -> Finding:
+        worded = [one for one in lines if one.is_change] or [one for one in lines if one.is_job] or lines
+        cited = [self._cited(one, "routine_change") for one in worded[:3]]
+        brief, writer, time = (
+            clip("; ".join(one.brief for one in cited), 220),
+            lines[0].message.writer,
+            lines[0].time,
         )
-        if time in cells.time and said != before and (before or not is_periodic):
-            yield time, position
-
-
-def _is_starting(histories: Histories, component: str, time: float) -> bool:
-    """A program loads its settings as it starts, and that start is told already."""
-    return any(-_AT_ONCE <= time - event.time <= _TOGETHER / 2 for event in histories.of.get(component, ()))
-
-
-def _each_once(lines: Sequence[_Line]) -> list[_Line]:
-    """One change is often told in several lines."""
-    kept: list[_Line] = []
-    for line in lines[: 50 * _MOST]:
-        if not any(
-            one.message.writer == line.message.writer and abs(one.time - line.time) < _SLACK for one in kept
-        ):
-            kept.append(line)
-    return kept
-
-
-def _change(
-    known: Recognition, line: _Line, troubles: Sequence[tuple[float, Finding]], rate: float
-) -> Finding:
-    finding, writer = _cited(known, line, "routine_change"), line.message.writer
-    summary = f"At {clock(from_epoch(line.time))} it logged: {finding.brief}"
-    already = {one.component for time, one in troubles if time < line.time - _SLACK}
-    following = [
-        (time, one) for time, one in troubles if one.component not in already and time - line.time <= _REACH
-    ]
-    own = _stems(" ".join((finding.brief, *_beside(known, line))))
-    shared = [
-        (time, one, (own & _stems(f"{one.component} {one.brief}")) - _stems(writer) or _names(one, writer))
-        for time, one in following
-    ]
-    chosen = [item for item in shared if item[2]] or ([] if already else shared)
-    if not chosen:
-        return replace(finding, summary=summary)
-    began = min(time for time, *_ in chosen)
-    lead, words = max(began - line.time, _SLACK), sorted({word for *_, some in chosen for word in some})
-    hit = tuple(
-        dict.fromkeys(
-            one.component for time, one in following if one.component and 0 <= time - began <= _TOGETHER
+        subject = self._subject(writer, brief) if worded[0].is_change else writer
+        who = "it" if subject == writer else writer
+        finding = replace(
+            cited[0],
+            component=subject,
+            brief=brief,
+            summary=f"At {clock(from_epoch(time))} {who} logged: {brief}",
         )
-    )
-    tie = _SHARING if words else _COINCIDING if lead <= _AT_ONCE or writer in hit else _PRECEDING
-    strength = tie * math.exp(-lead * (rate / (_SELDOM if words else 1) + 1 / (4 * _REACH)))
-    return replace(
-        finding,
-        summary=summary,
-        role="change" if strength >= _PRECEDING else "context",
-        strength=round(strength, 3),
-        affects=hit,
-        mentions=tuple(words),
-    )
+        already = {one.component for began, one in self._troubles if began < time - _SLACK}
+        following = [
+            pair for pair in self._troubles if pair[1].component not in already and pair[0] - time <= _REACH
+        ]
+        text = " ".join((brief, *(self._known.store.template(one.message.series).text for one in lines)))
+        shared = [(began, self._shared(text, subject, one)) for began, one in following]
+        words = {word for _, some in shared for word in some} | ({writer} if self._floods(lines) else set())
+        starts = [began for began, some in shared if some] or (
+            [] if already else [began for began, _ in shared]
+        )
+        if not starts:
+            return finding
+        lead = max(min(starts) - time, _SLACK)
+        hit = [
+            one.component
+            for began, one in following
+            if one.component and 0 <= began - min(starts) <= _TOGETHER
+        ]
+        # Jobs start all day, and changes do not.
+        is_close = lead <= (_AT_ONCE * (1 + worded[0].is_change)) or subject in hit
+        tie = _SHARING if words else _COINCIDING if is_close else _PRECEDING
+        tie *= 1 if words or worded[0].is_change else 0.8
+        strength = tie * math.exp(-lead * (rate / (_SELDOM if words else 1) + 1 / (4 * _REACH)))
+        return replace(
+            finding,
+            role="change" if strength >= _WORTH_WEIGHING else "context",
+            strength=round(strength, 3),
+            affects=tuple(dict.fromkeys(hit)),
+            mentions=tuple(sorted(words)),
+        )
+
+    def _subject(self, writer: str, text: str) -> str:
+        """A deploy tool or a configuration agent names what it changed. Of replicas, a troubled one."""
+        identity, troubled = self._known.identity, {one.component for _, one in self._troubles}
+        named = [
+            some
+            for word in re.findall(r"[\w-]+", text)
+            if (some := identity.replicas(word)) and writer not in some
+        ]
+        if identity.is_steady(writer) or len({tuple(some) for some in named}) != 1:
+            return writer
+        return max(named[0], key=lambda name: name in troubled)
+
+    def _shared(self, text: str, subject: str, error: Finding) -> set[str]:
+        """What a change and an error both name, though everyday lines do not."""
+        words = set(re.findall(r"[\w-]+", text))
+        names = {name for name in words if error.component in self._known.identity.replicas(name)}
+        ports = {str(port) for port in error.ports} & set(re.findall(r"\b\d{3,5}\b", text))
+        stems = (_stems(text) & _stems(error.brief)) - _stems(subject) - self._everyday
+        return stems | ports | (names if error.component != subject else set())
+
+    @cached_property
+    def _everyday(self) -> set[str]:
+        store, cells = self._known.store, self._view.current
+        counts = np.bincount(cells.key, cells.events * (cells.time < self._onset), len(store.status_of))
+        commonest = np.argsort(-counts)[:_MOST_EVERYDAY].tolist()
+        by_stem: dict[str, float] = {}
+        for series in commonest:
+            for stem in _stems(store.template(series).text):
+                by_stem[stem] = by_stem.get(stem, 0) + counts[series]
+        return {stem for stem, count in by_stem.items() if count >= _EVERYDAY}
+
+    def _cited(self, line: RareLine, kind: str) -> Finding:
+        finding = cite(self._known.store, line.message.series, line.position, kind)
+        time = from_epoch(line.time)
+        return replace(finding, role="context", signal="config", brief=finding.summary, blames=(), time=time)
 
 
-def _beside(known: Recognition, line: _Line) -> Iterator[str]:
-    """What its writer first said at the same moment."""
-    for message in known.messages:
-        is_calm = not (known.store.severity_of[message.series] or known.store.status_of[message.series])
-        if (
-            message.writer == line.message.writer
-            and is_calm
-            and abs(message.cells.time[0] - line.time) < _SLACK
-        ):
-            yield known.store.template(message.series).text
+def _together(lines: Sequence[RareLine]) -> list[Happening]:
+    found: list[Happening] = []
+    for line in sorted(lines, key=lambda one: (one.message.writer, one.time, one.position)):
+        first = found[-1][0] if found else None
+        if first and first.message.writer == line.message.writer and line.time - first.time < _SLACK:
+            found[-1].append(line)
+        else:
+            found.append([line])
+    return found
 
 
 def _stems(text: str) -> set[str]:
     return {word[:4].lower() for word in _WORD.findall(text)} - _COMMONPLACE
-
-
-def _names(error: Finding, component: str) -> set[str]:
-    """A server's errors can say which client they answer."""
-    is_named = re.search(
-        rf"""(?i)(?:client|caller|user|from|agent|app)\w*\W{{1,4}}{re.escape(component)}\b""", error.excerpt
-    )
-    return {component} if is_named and component != error.component else set()
-
-
-def _cited(known: Recognition, line: _Line, kind: str) -> Finding:
-    finding = cite(known.store, line.message.series, line.position, kind)
-    return replace(
-        finding, role="context", signal="config", brief=finding.summary, blames=(), time=from_epoch(line.time)
-    )

@@ -7,6 +7,7 @@ from dataclasses import replace
 from mcp_servers.analysis.logs.detect.anomaly import REPEATED, in_window
 from mcp_servers.analysis.logs.detect.known_faults import counted_finding, in_order
 from mcp_servers.analysis.logs.detect.lifecycle import DIED, DOWN, Event, Histories
+from mcp_servers.analysis.logs.index.cells import UNTIMED
 from mcp_servers.analysis.logs.index.store import LogWindow
 from mcp_servers.analysis.logs.recognise.identity import Callee
 from mcp_servers.analysis.logs.recognise.messages import Message
@@ -41,7 +42,11 @@ def wrong_addresses(
         if not refused:
             continue
         cells = in_order([in_window(message, view) for message in refused])
-        began = min(float(in_window(message, view).time[0]) for message in messages)
+        # A program's stderr can repeat its log, with no times.
+        cells = cells.where(cells.time != UNTIMED) if cells.time.any() else cells
+        began = min(
+            filter(None, (float(in_window(message, view).time[0]) for message in messages)), default=0
+        )
         changed = histories.changed_before(writer, float(cells.time[0]))
         stray = next((one for one in map(known.callee, refused) if one and one.meant), None)
         others = [

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcp_servers.analysis.logs.index.pattern_table import Pattern
-from mcp_servers.analysis.logs.parse.shapes import Floats, Ints
+from mcp_servers.analysis.logs.parse.shapes import Flags, Floats, Ints
 
 if TYPE_CHECKING:  # the workers import this module, and start sooner without that one
     from mcp_servers.analysis.logs.index.logfile import LogFile
@@ -36,9 +36,12 @@ class EventColumns(NamedTuple):
         )
 
     def of_lines(self, first: int, count: int) -> "EventColumns":
-        part = slice(*np.searchsorted(self.line, [first, first + count]))
+        own = self.where(slice(*np.searchsorted(self.line, [first, first + count])))
+        return own._replace(line=own.line - first)
+
+    def where(self, part: Flags | slice) -> "EventColumns":
         millis, weight = (None if column is None else column[part] for column in (self.millis, self.weight))
-        return EventColumns(self.line[part] - first, self.pattern[part], self.time[part], millis, weight)
+        return EventColumns(self.line[part], self.pattern[part], self.time[part], millis, weight)
 
 
 class KeptEvents:

@@ -192,6 +192,7 @@ BUILT_IN = (
         " {",
         wraps=True,
     ),
+    Format("Celery", r"\[(?P<time>\d{4}-[\d :,-]{14,18}): {LEVEL}/[\w-]++\] {rest}", "/"),
     Format("klog", r"(?P<level>[IWEF])(?P<time>\d{4} [\d:.]{8,15}) +\d+ \S+:\d+\] {rest}", "] "),
     Format("nginx error", r"(?P<time>\d{4}/[\d/]{5} [\d:]{8}) \[{level}\] \d+#\d+: (?:\*\d+ )?{rest}", "#"),
     Format(

@@ -60,9 +60,10 @@ class Shaped:
             tokens = _token_bytes(self._bytes)
             self.tokens = int(np.bitwise_count(tokens & ~_behind(tokens, 1)).sum())
             variable |= tokens
-        self._slots = np.flatnonzero(_flags(variable & ~_behind(variable, 1)))
+        starts = variable & ~_behind(variable, 1)
+        self._slots = np.flatnonzero(_flags(starts))
         self.bounds = np.concatenate(([0], np.flatnonzero(self._bytes == ord("\n")) + 1))
-        self.first_slot = np.searchsorted(self._slots, self.bounds)
+        self.first_slot = _set_before(starts, self.bounds)
         marked = self._bytes * _flags(~variable).view(np.uint8)
         marked[self._slots] = ord("0")
         self.shapes = marked.tobytes().translate(None, b"\0").split(b"\n")[:-1]
@@ -161,7 +162,7 @@ def _token_bytes(data: Bytes) -> Bits:
 
 def _set_before(bits: Bits, positions: Ints) -> Ints:
     """How many bits are set before each position."""
-    words, within = np.divmod(positions, 64)
+    words, within = positions >> 6, positions & 63
     through = np.cumsum(np.bitwise_count(bits), dtype=np.int64)
     return np.asarray(through[words] - np.bitwise_count(bits[words] >> within.astype(np.uint64)))
 

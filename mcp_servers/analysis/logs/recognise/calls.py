@@ -20,7 +20,7 @@ _ADDRESS = re.compile(
         (
             rf"({_BARE_HOST})(?:/<unresolved>)?:{_PORT}",
             rf"({_BARE_HOST})[^\d\n]{{0,24}}?\n? {{0,8}}(?:\bport\W{{0,4}}|\(tcp |', ){_PORT}",
-            rf"(?:://(?:[^\s/@]*+@)?|\b(?:to|tcp|at|on|for) \\?[\"']?)({_HOST_NAME})"
+            rf"(?:://(?:[^\s/@]*+@)?|\b(?:to|tcp|at|on|for|reading from) \\?[\"']?)({_HOST_NAME})"
             rf"(?:/<unresolved>)?:{_PORT}",
             rf"(?:host=\\?[\"']?|\bat \\?\"|\bto )({_HOST_NAME})\\?[\"']?(?: \([^)]{{1,45}}\))?[,)"
             rf"( ]{{1,3}}port[ =]{_PORT}",
@@ -43,6 +43,10 @@ _LISTENED_PORT = re.compile(rf"(?:\bport(?:\(s\))?\W{{1,4}}|(?:[ \"'=*]|::):|\bo
 
 _VAGUE, _CONCRETE = ("unavailable", "error"), ("refused", "unresolved", "unreachable", "tls")
 _AFTER_THE_REQUEST = re.compile(r'" \d{3} \S+(?: "[^"]*+" "[^"]*+")?(.*)')
+_CLIENT = re.compile(
+    r"""(?i)\b(?:client|caller|ua|user[_-]?agent|(?:source|calling|from)_?service)"?[=:] ?"?([a-z][\w-]*)"""
+    r'|" \d{3} \S+ "[^"]*+" "([a-z][\w-]*)'
+)
 
 Route = tuple[str, ...]
 
@@ -108,6 +112,11 @@ def upstream_of(request: str) -> list[str]:
 
 def served_route(line: str) -> Route:
     return _route(found[1]) if (found := _SERVED_PATH.search(line)) else ()
+
+
+def client_of(request: str) -> str:
+    """The name by which a request's line says that its client goes, in lower case."""
+    return (found[1] or found[2]).lower() if (found := _CLIENT.search(request)) else ""
 
 
 def same_route(one: Route, other: Route) -> bool:

@@ -12,6 +12,7 @@ from mcp_servers.analysis.logs.index.store import Store
 from mcp_servers.analysis.logs.recognise.calls import (
     Call,
     Route,
+    client_of,
     same_route,
     served_route,
     upstream_of,
@@ -61,6 +62,9 @@ class Identity:
         self._by_letters: defaultdict[str, set[str]] = defaultdict(set)
         for spelling, name in self._known.items():
             self._by_letters[_plain(spelling)].add(name)
+        self._numbered: dict[str, list[str]] = {}
+        for name in (name for name in store.components if _unnumbered(name) != name.lower()):
+            self._numbered.setdefault(_unnumbered(name), []).append(name)
         self._running: dict[str, list[str]] = {}
         self._requests: defaultdict[str, list[tuple[str, Route]]] = defaultdict(list)
         for message in messages:
@@ -134,6 +138,27 @@ class Identity:
         program = named(name)
         found = words or set(self.running(program.id) if program and program.kind in SERVER_KINDS else ())
         return found.pop() if len(found) == 1 else None
+
+    def replicas(self, name: str) -> list[str]:
+        """The components that a name stands for: itself, or those that add a number to it."""
+        return (
+            [self._known[name.lower()]]
+            if name.lower() in self._known
+            else self._numbered.get(name.lower(), [])
+        )
+
+    def peers(self, component: str) -> list[str]:
+        """With itself."""
+        return self._numbered.get(_unnumbered(component), [component])
+
+    def clients(self) -> Iterable[tuple[str, str]]:
+        """Each component that a server's request log names as its client, with that server."""
+        for server, lines in self._requests.items():
+            named = (
+                name for client in {client_of(line) for line, _ in lines} for name in self.replicas(client)
+            )
+            if self.kind(server) != "proxy":
+                yield from ((name, server) for name in sorted(named) if name not in self.peers(server))
 
     def fell_silent(self, time: float, among: Iterable[str]) -> str | None:
         """The one component that logged steadily until this time, and nothing since."""
@@ -289,6 +314,10 @@ class Identity:
             return Callee(name, called)
         name = call.backend.rpartition("/")[2] or called
         return Callee(name, called, candidates=tuple(candidates) if is_proxy else ()) if name else None
+
+
+def _unnumbered(name: str) -> str:
+    return re.sub(r"[-_.@]?\d{1,3}$", "", name.lower())
 
 
 def _plain(name: str) -> str:

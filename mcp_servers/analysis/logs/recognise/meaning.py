@@ -72,7 +72,7 @@ def interpret(text: str, frames: str, signatures: Iterable[Signature], sounds_ba
         lifecycle=lifecycle,
         change=_best(found.get("logged_change", [])),
         routine=routine,
-        is_harmless=routine and any(match.signature.decisive for match in found["routine"]),
+        is_harmless=routine and any(match.signature.even_with_trace for match in found["routine"]),
     )
 
 

@@ -62,6 +62,7 @@ class Recognition:
     def calls(self) -> Iterator[tuple[str, str]]:
         """Caller and callee, as far as the logs show."""
         yield from self.identity.relays()
+        yield from self.identity.clients()
         for message in self.messages:
             callee, writer = self.callee(message), message.writer
             if is_witness(writer):

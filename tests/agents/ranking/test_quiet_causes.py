@@ -1,0 +1,119 @@
+"""Causes that log one calm line or none, beside victims and bystanders that log hundreds."""
+
+import pytest
+
+from tests.agents.ranking.test_small_stacks import AFTER, ALL_ALONG, BEFORE, END, ONSET, Stack
+
+
+def served(stack, name, status, seconds, client="-"):
+    return stack.lines(
+        f"{name}.log", f"{{t}} INFO GET /{name}/{{n}} status={status} client={client}", seconds
+    )
+
+
+@pytest.fixture
+def stack(tmp_path):
+    stack = Stack(tmp_path)
+    served(stack, "ledger", 200, BEFORE, "portal")
+    served(stack, "keys", 200, ALL_ALONG, "portal")
+    return served(stack, "portal", 200, BEFORE)
+
+
+def broken(stack, error):
+    served(stack, "ledger", 200, AFTER, "portal")
+    return served(stack, "portal", 500, AFTER).lines("portal.log", f"{{t}} ERROR {error}", AFTER)
+
+
+def leader(stack):
+    return stack.report()["causes"][0]
+
+
+def test_a_change_that_shares_a_word_with_the_errors_beats_a_closer_one_that_does_not(stack):
+    stack.lines("keys.log", "{t} INFO settings reloaded: ticket_lifetime=1", [ONSET - 8])
+    stack.lines("ledger.log", "{t} INFO flag wide_footer set to true", [ONSET - 3])
+    cause = leader(broken(stack, "the ticket of visitor {n} is no good"))
+    assert (cause["component"], cause["confidence"]) == ("keys", "medium")
+    assert "ticket_lifetime=1" in cause["summary"]
+
+
+def test_timing_alone_gives_only_a_low_confidence(stack):
+    stack.lines("keys.log", "{t} INFO flag wide_footer set to true", [ONSET - 1])
+    cause = leader(broken(stack, "visitor {n} could not be greeted"))
+    assert (cause["component"], cause["confidence"]) == ("keys", "low")
+
+
+def test_a_deploy_tool_speaks_for_what_it_deployed(stack):
+    stack.lines("deploy.log", "{t} INFO deploying ledger 1.2.0 -> 1.3.0", [ONSET - 1])
+    assert leader(broken(stack, "TypeError: Cannot read properties of undefined"))["component"] == "ledger"
+
+
+def test_a_change_does_not_displace_a_known_failure(stack):
+    stack.lines("keys.log", "{t} INFO flag wide_footer set to true", [ONSET - 1])
+    cause = leader(broken(stack, "write /srv/a.tmp: no space left on device"))
+    assert (cause["component"], cause["confidence"]) == ("portal", "high")
+    assert "wide_footer" not in cause["summary"]
+
+
+def test_a_refresh_that_always_says_the_same_is_no_change(stack):
+    stack.lines("keys.log", "{t} INFO rule table refreshed, mode=strict", range(19, END, 60))
+    assert leader(broken(stack, "visitor {n} could not be greeted"))["component"] == "portal"
+
+
+def test_a_change_with_no_trouble_is_on_the_timeline_and_no_cause(stack):
+    for name in ("ledger", "portal"):
+        served(stack, name, 200, AFTER)
+    line = '{{"time":"{t}","level":"info","msg":"option changed","batch":7}}'
+    report = stack.lines("mailer.log", line, [ONSET]).report()
+    assert not report["causes"]
+    assert [moment for moment in report["timeline"] if "option changed batch=7" in moment["text"]]
+
+
+def test_an_error_that_names_no_callee_blames_the_server_that_answers_with_its_status(stack):
+    served(stack, "ledger", 500, AFTER, "portal")
+    served(stack, "portal", 502, AFTER)
+    for _ in range(3):
+        stack.lines("portal.log", "{t} ERROR Request failed with status code 500", AFTER[::2])
+    assert leader(stack)["component"] == "ledger"
+
+
+def test_a_timeout_that_names_no_callee_blames_what_times_out_for_another_caller(stack):
+    stack.lines("keys.log", "{t} ERROR Timeout reading from vault.internal:8200", AFTER[::5])
+    assert leader(broken(stack, "timeout of 4000ms exceeded"))["component"] == "vault.internal"
+
+
+@pytest.mark.parametrize(
+    "error",
+    ["no country for visitor {n}: lookup failed", "span export failed: connect ECONNREFUSED 127.0.0.1:4318"],
+)
+def test_an_error_on_every_request_is_no_cause_while_they_all_succeed(stack, error):
+    for name in ("ledger", "portal"):
+        served(stack, name, 200, AFTER)
+    assert stack.lines("portal.log", f"{{t}} ERROR {error}", AFTER).report()["status"] != "cause_found"
+
+
+def test_the_500_that_a_scanner_provokes_is_no_outage(tmp_path):
+    stack = Stack(tmp_path).requests("access.log", "/invoices", 200, ALL_ALONG)
+    for path, status in (
+        ("/.env", 404),
+        ("/wp-admin", 404),
+        ("/.git", 404),
+        ("/cgi-bin", 404),
+        ("/%ff", 500),
+    ):
+        stack.requests("access.log", path, status, range(ONSET, ONSET + 12))
+    assert not stack.report()["causes"]
+
+
+def test_a_server_that_goes_on_working_is_not_surely_down(stack):
+    cause = leader(broken(stack, "dial tcp ledger:7000: connect: connection refused"))
+    assert cause["confidence"] != "high"
+
+
+def test_a_server_at_its_limit_is_not_sure_when_a_client_had_just_changed(stack):
+    stack.postgres("FATAL:  sorry, too many clients already", AFTER)
+    broken(stack, "psycopg2.OperationalError: FATAL:  sorry, too many clients already")
+    assert leader(stack)["confidence"] == "high"
+    stack.lines("deploy.log", "{t} INFO deploying keys 2.0.0 -> 2.1.0", [ONSET - 3])
+    cause = leader(stack)
+    assert (cause["component"], cause["confidence"]) == ("postgresql", "medium")
+    assert "deploying keys" in cause["summary"]

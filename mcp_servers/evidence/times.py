@@ -16,6 +16,7 @@ _DURATION = re.compile(
     r"(?:s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)"
 )
 _NUMERIC_DATE = re.compile(r"\s*(\d\d?)([/.-])(\d\d?)\2\d\d")
+_SERIAL, _SERIAL_OF_1970 = re.compile(r"[45]\d{4}(?:[.,]\d+)?"), 25569  # from 2009 to 2064
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d)?\s*([ap]m)?\s*(z|utc|[+-]\d\d:?\d\d)?", re.IGNORECASE)
 
@@ -71,6 +72,14 @@ def _parse_written(text: str, day_first: bool | None) -> datetime:
     if len(readings) > 1:
         raise ValueError(f"the date in {text[:40]!r} is ambiguous; write it as YYYY-MM-DD")
     return readings.pop()
+
+
+def from_spreadsheet(cell: str) -> str:
+    """A spreadsheet's cell with no date format holds days since 1899. Any other text stays as it is."""
+    if not _SERIAL.fullmatch(cell):
+        return cell
+    moment = from_epoch(round((float(cell.replace(",", ".")) - _SERIAL_OF_1970) * 86400))
+    return f"{moment:%F %T}"
 
 
 def is_day_first(dates: Iterable[str]) -> bool | None:

@@ -17,7 +17,7 @@ MAX_ALERT_BYTES = 4 * 2**20
 
 _FIX = "Give an alarm, an Alertmanager or PagerDuty webhook, a page's text, or JSON with a title."
 _JSON_START = re.compile(r'\{|\[\s*(?:[{"\]]|\Z)')  # a page can open with [FIRING:1]
-_FENCE = re.compile(r"```\w*")  # around what was copied from a chat
+_FENCE = re.compile(r"```\w*|// .*")  # around what was copied from a chat
 _ENVELOPES = ("records", "sns", "detail", "alarmdata", "event", "messages", "incident", "incidents", "data")
 _PAGE_FIELD = re.compile(r"(?m)^[ \t*-]{0,8}(\w[\w ]{0,30})[:=][ \t*]{0,40}(\S.*)$")
 _PAGE_TIMES = ("started at", "started_at", "startsat", "started", "triggered", "triggered at", "timestamp")

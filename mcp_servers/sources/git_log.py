@@ -29,7 +29,7 @@ _ZONE_LAST = re.compile(r"^(\w{3} \w{3} +\d+) (\d\d:\d\d:\d\d) (\d{4})")
 
 def is_git_log(text: str) -> bool:
     """By its start, which may be the pasted command. A log's lines can begin with a request's id too."""
-    head = _plain(text[:8192])
+    head = _plain(text[:8192].replace("\r\n", "\n").replace("\r", "\n"))
     prompt = _PROMPT.match(head)
     typed, head = (prompt[0], head[prompt.end() :]) if prompt else ("", head)
     if _OPENING.match(head):

@@ -647,7 +647,7 @@
   - (?:spans?|traces?|metrics|telemetry) export\w* (?:failed|error)
   - 'traces export: '
   - while exporting (?:span|trace|metric)
-  - (?:ECONNREFUSED|dial tcp) [\w.-]+:(?:4317|4318|14268|9411|8126)\b
+  - ECONNREFUSED [\w.-]+:(?:4317|4318|14268|9411|8126)\b
   source: The OpenTelemetry SDKs' exporters, and the ports of OTLP, Jaeger, Zipkin and Datadog's agent
   examples:
   - Failed to export spans. The request could not be executed.

@@ -33,7 +33,7 @@ Details = tuple[str, str | None, str | None, bool, dict[str, str]]
 
 def read_spans(artifact: Artifact) -> tuple[list[Span], str]:
     """The spans, and what was wrong with the rest of the file."""
-    reader, damaged, size = _SpanReader(artifact), list[int](), 0
+    reader, damaged, size, why = _SpanReader(artifact), list[int](), 0, ""
     artifact.require_within_limit()
     with artifact.open() as stream:
         first = stream.readline().removeprefix(b"\xef\xbb\xbf")
@@ -49,12 +49,16 @@ def read_spans(artifact: Artifact) -> tuple[list[Span], str]:
             size += len(line)
             try:
                 reader.read(line)
-            except _DAMAGE:
+            except _DAMAGE as error:
                 damaged.append(number)
+                why = f"a span or its wrapping lacks {error}" if isinstance(error, KeyError) else str(error)
     if not damaged:
         return reader.spans, f"no id or times in {counted(reader.malformed, 'span')}" * bool(reader.malformed)
     more = f" and {len(damaged) - 1:,} more" if damaged[1:] else ""
-    return reader.spans, "it is not OTLP JSON" if whole else f"no OTLP JSON on line {damaged[0]}{more}"
+    return (
+        reader.spans,
+        f"it is no export of traces ({why})" if whole else f"no OTLP JSON on line {damaged[0]}{more}",
+    )
 
 
 class _SpanReader:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from mcp_servers.cancellation import progress
 from mcp_servers.evidence import Problem
 from mcp_servers.evidence.artifacts import Artifact, DataKind, Dataset
+from mcp_servers.evidence.pasted import bare_document
 
 Read = tuple[Sequence[Any], str]
 """A file's items, and what was wrong with the rest of it."""
@@ -45,7 +46,7 @@ def _objects(artifact: Artifact, _zone: tzinfo) -> Read:
         return read_printed(artifact), ""
     from mcp_servers.sources.kubernetes_json import read_resources
 
-    return read_resources(artifact.text(), artifact), ""
+    return read_resources(bare_document(artifact.read()).decode(errors="replace"), artifact), ""
 
 
 def _hosts(artifact: Artifact, _zone: tzinfo) -> Read:

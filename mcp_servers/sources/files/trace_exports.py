@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 Json = dict[str, Any]
@@ -37,7 +38,9 @@ def _jaeger(trace: Json) -> Iterator[Json]:
         parent = next((one for one in references if one.get("refType") == "CHILD_OF"), references[0])
         kind = "consumer" if parent.get("refType") == "FOLLOWS_FROM" else str(tags.get("span.kind", ""))
         ids = {"traceId": span["traceID"], "spanId": span["spanID"], "parentSpanId": parent["spanID"]}
-        details = _details(span["operationName"], span["startTime"], span["duration"], kind, tags, logged)
+        details = _details(
+            span.get("operationName", ""), span.get("startTime"), span.get("duration"), kind, tags, logged
+        )
         by_process[span["processID"]].append(ids | details)
     for key, spans in by_process.items():
         process = trace["processes"][key]
@@ -66,16 +69,17 @@ def _service(span: Json) -> str:
     return str((span.get("localEndpoint") or {}).get("serviceName") or "unknown_service")
 
 
-def _details(name: str, start: int, micros: int, kind: str, tags: Json, logged: Json) -> Json:
+def _details(name: str, start: Any, micros: Any, kind: str, tags: Json, logged: Json) -> Json:
     error = str(tags.get("error", False))
     failed = error.lower() != "false" or tags.get("otel.status_code") == "ERROR"
     reasons = (source[key] for source in (tags, logged) for key in _REASONS if source.get(key))
     reason = next(reasons, "" if error.lower() in ("true", "false") else error)
-    return {
+    times: Json = {}
+    with suppress(TypeError, ValueError):  # a span with no times is counted as malformed
+        times = {"startTimeUnixNano": int(start) * 1000, "endTimeUnixNano": (int(start) + int(micros)) * 1000}
+    return times | {
         "name": name,
         "kind": _KINDS.get(kind.lower(), 1),
-        "startTimeUnixNano": int(start) * 1000,
-        "endTimeUnixNano": (int(start) + int(micros)) * 1000,
         "status": {"code": 2, "message": reason} if failed else {},
         "attributes": _attributes(tags),
     }

@@ -13,6 +13,7 @@ from mcp_servers.cancellation import checkpoint
 from mcp_servers.evidence.artifacts import Artifact
 from mcp_servers.evidence.log_tables import LogTable, find_log_table
 from mcp_servers.evidence.pasted import bare_document, document_start
+from mcp_servers.evidence.times import from_spreadsheet
 
 _DOCUMENT = re.compile(
     rb'\s*(?:\[\s*[\[{]\s*["{]|\{\s*[\r\n]|\{\s*"(?:results|events|entries|logs|tasks|services|data)"\s*:\s*\['
@@ -75,8 +76,8 @@ def _column_names(table: LogTable) -> list[str]:
     names = [name.removesuffix(".keyword") for name in table.columns]
     if "sourcetype" in names:  # Splunk's source is the file that a line was read from
         names = ["log.file.path" if name == "source" else name for name in names]
-    if "Content" in names:  # Datadog's status is the level
-        names = ["level" if name == "Status" else name for name in names]
+    if "content" in map(str.lower, names):  # Datadog's status is the level
+        names = ["level" if name.lower() == "status" else name for name in names]
     taken = (("message",), ("time",), ("date",)) if table.times else (("message",),)
     return [
         ""
@@ -88,7 +89,10 @@ def _column_names(table: LogTable) -> list[str]:
 
 def _row_as_record(row: list[str], names: list[str], table: LogTable) -> bytes:
     cells = [_unquoted(cell) for cell in row] + [""] * (len(names) - len(row))
-    record = {"time": " ".join(cells[at] for at in table.times), "message": cells[table.message]}
+    record = {
+        "time": from_spreadsheet(" ".join(cells[at] for at in table.times)),
+        "message": cells[table.message],
+    }
     return orjson.dumps(record | {name: cell for name, cell in zip(names, cells, strict=False) if name})
 
 

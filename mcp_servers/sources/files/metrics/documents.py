@@ -9,6 +9,7 @@ import numpy as np
 import orjson
 
 from mcp_servers.evidence.artifacts import Artifact
+from mcp_servers.evidence.pasted import bare_document
 from mcp_servers.evidence.series import Series
 from mcp_servers.evidence.times import parse_time
 from mcp_servers.sources.files.metrics.labels import labelled, selector
@@ -24,7 +25,7 @@ class MetricDocument:
 
     def series(self) -> list[Series]:
         try:
-            return list(self._read(orjson.loads(self._artifact.text())))
+            return list(self._read(orjson.loads(bare_document(self._artifact.read()))))
         except (KeyError, TypeError, AttributeError) as error:
             raise ValueError(f"it is not as CloudWatch or Prometheus writes it ({error})") from None
 

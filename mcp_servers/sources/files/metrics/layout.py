@@ -8,7 +8,7 @@ from itertools import chain, islice, starmap, zip_longest
 
 from mcp_servers.cancellation import checkpoint
 from mcp_servers.evidence.artifacts import MAX_DOCUMENT_BYTES, Artifact
-from mcp_servers.evidence.times import parse_time
+from mcp_servers.evidence.times import from_spreadsheet, parse_time
 from mcp_servers.knowledge.metrics import names_a_metric
 from mcp_servers.sources.files.metrics.cells import is_word
 from mcp_servers.sources.files.metrics.labels import COMPONENT_LABELS
@@ -49,7 +49,7 @@ def data_rows(first: int, lines: list[str]) -> Iterator[tuple[int, str]]:
 
 def looks_like_time(cell: str) -> bool:
     with suppress(ValueError):
-        return bool(parse_time(cell, day_first=False))
+        return bool(parse_time(from_spreadsheet(cell), day_first=False))
     return False
 
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from mcp_servers.evidence.artifacts import Artifact
 from mcp_servers.evidence.series import Floats, Series
-from mcp_servers.evidence.times import is_day_first, parse_time
+from mcp_servers.evidence.times import from_spreadsheet, is_day_first, parse_time
 from mcp_servers.sources.files.metrics.bulk import Grid, Lookup
 from mcp_servers.sources.files.metrics.cells import decimal_mark, read_cell
 from mcp_servers.sources.files.metrics.labels import labelled, selector
@@ -207,7 +207,7 @@ class Table:
     def _time(self, cell: str) -> float:
         if cell not in self._times:
             try:
-                moment = parse_time(cell, self._zone)
+                moment = parse_time(from_spreadsheet(cell), self._zone)
             except ValueError as error:
                 if self._day_first is None and looks_like_time(cell):
                     raise AmbiguousError(error) from None

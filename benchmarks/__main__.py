@@ -4,13 +4,14 @@ Usage: python -m benchmarks [--rounds N] [KIND ...]
        python -m benchmarks -- FLAG ...      any live source, such as --local or --postgres URL
 
 Each figure is seconds from starting the command to the whole diagnosis, and then for one question.
-The runtime is already listening.
+The runtime is already listening. The live kinds need `scripts/servers.py install`, and the hosts need root.
 """
 
 import argparse
 import asyncio
 import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -20,11 +21,16 @@ from pathlib import Path
 from mcp import Client, StdioServerParameters
 
 from benchmarks import inputs
+from benchmarks.host import CROWD, PROCESSES
+from benchmarks.live import LIVE
 from benchmarks.measure import SRE_TUI, once, own_home, serving
+from benchmarks.sandbox import Sandbox
 from benchmarks.sources import GENERATED
 from benchmarks.tui_terminal import Terminal
 
 _COMPLAINT, _QUESTION = "payments are failing", "who is hit?"
+_HOSTS = {"local": "--local", "ssh": "--ssh=web1"}
+_KINDS = (*inputs.LARGE, *GENERATED, *LIVE, *_HOSTS)
 
 Seconds = tuple[float, float]
 
@@ -78,14 +84,37 @@ def runtime(flags: Sequence[str]) -> Seconds:
         return headless(["--runtime", url])
 
 
+def _time_in_sandbox(kind: str) -> None:
+    """It runs this benchmark again there, so that it reads nothing of this machine."""
+    for size, crowd in (("idle", ""), (f"{PROCESSES:,} processes", CROWD)):
+        with Sandbox() as host:
+            host.start_sshd()
+            host.sh(crowd)
+            command = host.command(
+                f"--wd={Path.cwd()}", sys.executable, "-m", "benchmarks", "--", _HOSTS[kind]
+            )
+            row = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()[
+                -1
+            ]
+            print(f"| {kind} | {size} |{row.split('|', 3)[3]}", flush=True)
+
+
 def _inputs(kinds: Sequence[str]) -> Iterator[tuple[str, str, list[str]]]:
-    for kind in kinds or (*inputs.LARGE, *GENERATED):
+    for kind in kinds:
         with tempfile.TemporaryDirectory() as scratch:
             if kind in GENERATED:
                 write, unit, sizes = GENERATED[kind]
                 for size in sizes:
                     (folder := Path(scratch, str(size))).mkdir()
                     yield kind, f"{size:,} {unit}", write(folder, size)
+            elif kind in LIVE:
+                serve, unit, sizes = LIVE[kind]
+                for size in sizes:
+                    (folder := Path(scratch, str(size))).mkdir()
+                    with serve(folder, size) as flags:
+                        yield kind, f"{size:,} {unit}", flags
+            elif kind in _HOSTS:
+                _time_in_sandbox(kind)
             else:
                 (large := Path(scratch, kind)).mkdir()
                 yield kind, "a scenario's", ["--from", str(inputs.small(kind))]
@@ -95,10 +124,14 @@ def _inputs(kinds: Sequence[str]) -> Iterator[tuple[str, str, list[str]]]:
 @own_home()
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("kinds", nargs="*", metavar="KIND", help=", ".join((*inputs.LARGE, *GENERATED)))
+    parser.add_argument("kinds", nargs="*", metavar="KIND", help=", ".join(_KINDS))
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    rows = [(options.kinds[0], "as it is", options.kinds)] if "--" in sys.argv else _inputs(options.kinds)
+    rows = (
+        [(options.kinds[0], "as it is", options.kinds)]
+        if "--" in sys.argv
+        else _inputs(options.kinds or _KINDS)
+    )
     print("| Evidence | Size | TUI | Headless | MCP | Runtime |\n|---|---|---|---|---|---|")
     for kind, size, flags in rows:
         print(f"| {kind} | {size} |", end="")

@@ -11,7 +11,7 @@ from benchmarks.sandbox import Sandbox, missing
 
 PROCESSES, SOCKETS, HOSTS, ROUND_TRIP = 2000, 20_000, 10, 0.1
 
-_CROWD = f"""
+CROWD = f"""
 ulimit -n {SOCKETS // 10 + 100}
 for port in $(seq 8000 8009); do $PYTHON - $port <<'END' &
 import socket, sys, time
@@ -61,7 +61,7 @@ def main() -> None:
         sys.exit(f"This benchmark {why}.")
     investigate = [SRE_TUI, "investigate", "--format", "json", "--since", "1m"]
     with Sandbox() as host:
-        host.sh(_CROWD)
+        host.sh(CROWD)
         ours, floor = side_by_side(
             host.command(*investigate, "--local"), [SRE_TUI, "replay", "stripe-outage"], rounds=5
         )

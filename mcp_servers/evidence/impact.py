@@ -25,6 +25,12 @@ class Totals(NamedTuple):
     last_request: str
     p90_ms: float | None
     p90_ms_before: float | None
+    most_hit: str | None = None
+    """The few clients with the most failures, in words."""
+    middle: str | None = None
+    """Halfway through, as a clock time."""
+    failed_later: int = 0
+    total_later: int = 0
 
     @classmethod
     def of(cls, finding: Finding) -> "Totals":

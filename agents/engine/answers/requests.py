@@ -160,14 +160,8 @@ async def clients(now: Situation, asked: Question) -> AsyncIterator[str]:
     yield said(entry, named=False)
     if totals.failed and totals.client_field != "user":
         yield "I cannot tell how many users that is: the requests name none, and an address is not a person."
-    if (totals.clients or 0) > 1 and (field := totals.client_field):
-        found = await now.call("aggregate", group_by=[field], distinct=field, since=began(now))
-        for table in found:
-            rows = [row for row in records(table.finding) if row["failed"]]
-            yield (
-                f"Most hit: {listed([_of(r[field], r['failed'], r['count']) for r in rows[:3]])}. "
-                f"[{table.id}]"
-            )
+    if totals.most_hit:
+        yield f"Most failures: {totals.most_hit}. [{entry.id}]"
 
 
 async def statuses(now: Situation, asked: Question) -> AsyncIterator[str]:
@@ -281,9 +275,8 @@ async def recovery(now: Situation, asked: Question) -> AsyncIterator[str]:
         yield "There is no sign of recovery: these have not ended."
     else:
         yield "The trouble has stopped showing, but too little came after it to call that a recovery."
-    if totals and totals.course == "ongoing":
-        async for line in _halves(now):
-            yield line
+    if entry and totals and totals.course == "ongoing" and (trend := _trend(totals)):
+        yield f"{trend} [{entry.id}]"
     if entry:
         yield said(entry, named=False)
     if not (totals and totals.course == "ongoing"):
@@ -293,26 +286,14 @@ async def recovery(now: Situation, asked: Question) -> AsyncIterator[str]:
         yield f"The evidence ends at {clock(window.end)}. Sweep again for anything later."
 
 
-async def _halves(now: Situation) -> AsyncIterator[str]:
-    if (start := began(now)) and (window := now.state.window):
-        middle = start + (window.end - start) / 2
-        for entry in await now.call("aggregate", since=start, compare=True, onset=middle):
-            [row] = records(entry.finding)
-            (failed, count), (later_failed, later) = (
-                (row[f"failed {when}"], row[f"count {when}"]) for when in ("before", "after")
-            )
-            if min(count, later) >= _ENOUGH:
-                rate = (failed + later_failed) / (count + later)
-                chance = 2.5 * math.sqrt(rate * (1 - rate) * (1 / count + 1 / later))
-                rise = later_failed / later - failed / count
-                word = (
-                    "steady"
-                    if abs(rise) <= max(chance, rate / 5)
-                    else "getting worse"
-                    if rise > 0
-                    else "easing"
-                )
-                yield (
-                    f"It is {word}: {share(failed, count)} failed before {clock(middle)}, "
-                    f"and {share(later_failed, later)} after. [{entry.id}]"
-                )
+def _trend(totals: Totals) -> str:
+    later_failed, later = totals.failed_later, totals.total_later
+    failed, count = totals.failed - later_failed, totals.total - later
+    if min(count, later) < _ENOUGH:
+        return ""
+    rate = totals.failed / totals.total
+    chance = 2.5 * math.sqrt(rate * (1 - rate) * (1 / count + 1 / later))
+    rise = later_failed / later - failed / count
+    word = "steady" if abs(rise) <= max(chance, rate / 5) else "getting worse" if rise > 0 else "easing"
+    first, second = share(failed, count), share(later_failed, later)
+    return f"It is {word}: {first} failed before {totals.middle}, and {second} after."

@@ -19,6 +19,7 @@ from mcp_servers.evidence.findings import Cell
 from mcp_servers.evidence.impact import ENDPOINT_COLUMNS, TRAIT_COLUMNS, Totals
 from mcp_servers.evidence.tables import share, table_finding, written
 from mcp_servers.evidence.times import clock, from_epoch
+from mcp_servers.masking import mask
 
 LOOK_BACK = 600
 """Seconds before the onset that show what is normal."""
@@ -52,6 +53,8 @@ def impact(events: Events, requests: Flags, onset: float | None, edge: str, data
     with suppress(TooManyValues):
         events.read_ahead(["endpoint", *("user", "client") * bool(failing.any())], during)
     who, clients = _clients(events, failing)
+    middle = (began + float(seconds.time[-1])) // 2
+    later = seconds.time >= middle
     totals = Totals(
         edge=edge,
         failed=int(weight[failing].sum()),
@@ -65,6 +68,10 @@ def impact(events: Events, requests: Flags, onset: float | None, edge: str, data
         last_request=clock(from_epoch(seconds.time[-1])),
         p90_ms=percentiles(events.millis[during], weight[during])[1],
         p90_ms_before=percentiles(events.millis[before], weight[before])[1],
+        most_hit=_most_hit(events, failing, who) if who and (clients or 0) > 1 else None,
+        middle=clock(from_epoch(middle)),
+        failed_later=int(seconds.failed[later].sum()),
+        total_later=int(seconds.total[later].sum()),
     )
     endpoints = _endpoints(events, during)
     example = events.cite(int(np.argmax(failing if failing.any() else during)))
@@ -172,6 +179,14 @@ def _clients(events: Events, failing: Flags) -> tuple[str | None, int | None]:
                 if np.count_nonzero(codes) * 2 >= len(codes):
                     return field, distinct_count(codes)
     return None, None
+
+
+def _most_hit(events: Events, failing: Flags, field: str) -> str:
+    codes, names = events.column(field, failing)
+    counts = np.bincount(codes[failing], events.weight[failing], len(names))
+    counts[MISSING] = 0
+    worst = np.argsort(-counts, kind="stable")[:3].tolist()
+    return ", ".join(f"{clip(mask(names[code]), 40)} {counts[code]:,.0f}" for code in worst if counts[code])
 
 
 def _endpoints(events: Events, during: Flags) -> list[tuple[Cell, ...]]:

@@ -51,6 +51,8 @@ class LokiApi(HttpApi):
 
 
 class LokiStore(LogStore[str]):
+    counts_shapes_apart = True
+
     def __init__(self, api: LokiApi, settings: LokiSettings, namespace: str | None, gaps: Gaps) -> None:
         super().__init__(api, gaps)
         self._settings, self._namespace, self._page = settings, namespace, PAGE

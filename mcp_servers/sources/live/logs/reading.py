@@ -26,6 +26,8 @@ SMALL_STREAM = 200
 MAX_UNSHAPED = 2400
 MAX_SHAPES = 60
 """For a stream's troubled lines, and as many again for its others."""
+_MANY_SHAPES, _WORTH_FETCHING = 30, 50_000
+"""Ten pages of lines cost a store less than three queries for each of thirty shapes."""
 _SAMPLE = 60
 _LATE_LINES = 500
 _STEPS = 24
@@ -76,6 +78,9 @@ class StoreReader:
             progress(0, None, f"counting the lines of {stream.component}")
             new = [shape for shape in common_shapes([line.text for line in rest]) if shape not in shapes]
             is_spent = len(shapes) >= MAX_SHAPES or time.monotonic() > self._deadline
+            is_varied = self._store.counts_shapes_apart and len(shapes) + len(new) >= _MANY_SHAPES
+            if is_varied and stream.lines <= _WORTH_FETCHING:
+                return self._lines(stream, LineFilter(troubled), stream.lines + _LATE_LINES)
             if new and not is_spent:
                 shapes += new[: MAX_SHAPES - len(shapes)]
             elif limit < MAX_UNSHAPED:

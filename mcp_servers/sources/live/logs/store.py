@@ -46,6 +46,9 @@ class LineFilter:
 class LogStore(ABC, Generic[S]):
     """One reading of a store. A method raises SourceError if it fails, and adds a gap if it fails in part."""
 
+    counts_shapes_apart = False
+    """Each shape costs it queries of its own."""
+
     def __init__(self, api: HttpApi, gaps: Gaps) -> None:
         self.api, self.gaps = api, gaps
 

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from mcp_servers.analysis.aggregate import query
-from mcp_servers.analysis.aggregate.edge import edge_of, files_of, requests_served
+from mcp_servers.analysis.aggregate.edge import edge_of, files_of, from_outside, requests_served
 from mcp_servers.analysis.aggregate.events import Events
 from mcp_servers.analysis.aggregate.impact import LOOK_BACK, common_traits, impact
 from mcp_servers.analysis.aggregate.log_events import LogColumns
@@ -261,9 +261,10 @@ class _Questions:
                     files = files_of(columns.store, view, names)
                     events = columns.between(max(start, earliest), end, files, only_requests=True)
                     among = _within(events, scope) & (events.time >= earliest)
-                    yield _Selection(
-                        events, _of(events, among, names), "request", fetched, listed(names), view.end
-                    )
+                    among = _of(events, among, names)
+                    outer = from_outside(events, among) if component == "" else among
+                    edge = listed(names) + " (from outside its host)" * bool((outer != among).any())
+                    yield _Selection(events, outer, "request", fetched, edge, view.end)
                     return
         if not self._sources.provides("traces"):
             where = f" of {component}" if component else ""

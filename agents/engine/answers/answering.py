@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from agents.engine.answers import causes, changes, components, requests, steps
 from agents.engine.answers.question import Question, read_questions
 from agents.engine.answers.situation import Situation, said
+from agents.engine.answers.wording import with_path
 from agents.engine.context import EngineContext
 from agents.engine.events import Answered
 from agents.team import ORCHESTRATOR
@@ -53,11 +54,14 @@ _CAN_ANSWER = (
     "was logged."
 )
 _MOST_QUESTIONS = 3
+_OF_AN_ENDPOINT = ("impact", "endpoints", "recovery", "latency")
+_ABOUT_THE_CAUSE = (causes.cause, causes.confidence, causes.blame, causes.hypothesis)
+_CHANGED = r"deploy\w*|releas\w+|roll(?:ed )?out|flags?|ship\w*|push\w*|commits?|migrations?|config\w*"
 
 
 async def answer_by_code(context: EngineContext, text: str, preface: str = "") -> Answered:
     now, lines = Situation(context), [preface]
-    for asked in read_questions(text, now.components)[:_MOST_QUESTIONS]:
+    for asked in _read(text, now)[:_MOST_QUESTIONS]:
         given = [line.rstrip() async for part in _answer(now, asked) for line in part.splitlines()]
         if asked.is_sure or not asked.topic or not set(given[1:]) <= set(lines):
             lines += given
@@ -81,6 +85,15 @@ async def describe_if_silent(context: EngineContext, component: str) -> Answered
     return None
 
 
+def _read(text: str, now: Situation) -> list[Question]:
+    """A question that cannot be read may call an endpoint by a word of its path."""
+    found, impact = read_questions(text, now.components), now.diagnosis.impact
+    if impact and all(asked.strangers or not asked.topic for asked in found):
+        by_path = read_questions(with_path(text, [one.name for one in impact.endpoints]), now.components)
+        return [asked for asked in by_path if asked.path and asked.topic in _OF_AN_ENDPOINT] or found
+    return found
+
+
 async def _answer(now: Situation, asked: Question) -> AsyncIterator[str]:
     if (answer := _BY_TOPIC.get(asked.topic)) is None:
         yield f"I cannot answer that from this evidence. {_CAN_ANSWER}"
@@ -99,6 +112,9 @@ async def _answer(now: Situation, asked: Question) -> AsyncIterator[str]:
     if not asked.is_sure:
         yield f"If you ask {_ANSWERS[answer]}:"
     try:
+        if answer in _ABOUT_THE_CAUSE and asked.has(_CHANGED):
+            async for line in changes.changes(now, asked):
+                yield line
         async for line in answer(now, asked):
             yield line
     except ValueError as error:  # a time such as 25:70

@@ -4,7 +4,7 @@ import re
 from collections.abc import AsyncIterator, Iterator
 
 from agents.engine.answers.question import Question
-from agents.engine.answers.requests import began, overview
+from agents.engine.answers.requests import began
 from agents.engine.answers.situation import Situation, dated, marks, said
 from agents.report import Cause, Evidence
 from mcp_servers.evidence import is_failure
@@ -19,7 +19,7 @@ _WORTH_TELLING = 0.7  # a weight that doubles or halves the odds
 
 def verdict(now: Situation, in_full: bool = True) -> str:
     diagnosis, leader = now.diagnosis, now.leader
-    counts = f"\n{said(entry, named=False)}" if (entry := overview(now)) else ""
+    counts = f"\n{said(entry, named=False)}" if (entry := now.overview) else ""
     if diagnosis.status == "healthy":
         return f"Nothing is wrong in what was read. {diagnosis.note}{counts}"
     if leader is None:
@@ -35,7 +35,7 @@ def verdict(now: Situation, in_full: bool = True) -> str:
 
 async def cause(now: Situation, asked: Question) -> AsyncIterator[str]:
     yield verdict(now)
-    if entry := overview(now):
+    if entry := now.overview:
         yield said(entry, named=False)
 
 
@@ -124,7 +124,7 @@ def _words(entry: Evidence) -> str:
 
 
 async def onset(now: Situation, asked: Question) -> AsyncIterator[str]:
-    start, window, entry = now.diagnosis.onset, now.state.window, overview(now)
+    start, window, entry = now.diagnosis.onset, now.state.window, now.overview
     if not (start and now.troubles):
         yield (
             "Nothing shows trouble, so there is no onset."
@@ -133,7 +133,7 @@ async def onset(now: Situation, asked: Question) -> AsyncIterator[str]:
         )
         yield verdict(now)
         return
-    ended, end = entry.finding.ended if entry else None, window.end if window else start
+    ended, end = now.ended, window.end if window else start
     minutes, seconds = divmod(round(max(((ended or end) - start).total_seconds(), 0)), 60)
     length = f"{minutes} min {seconds} s" if minutes else counted(seconds, "second")
     lasted = (

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 
 from agents.engine.answers.causes import verdict
 from agents.engine.answers.question import Question
-from agents.engine.answers.situation import Situation, dated, marks
+from agents.engine.answers.situation import Situation, closest_first, dated, marks
 from agents.engine.answers.steps import told
 from agents.engine.next_steps import next_steps
 from agents.report import Evidence
@@ -13,6 +13,7 @@ from mcp_servers.evidence import Trait
 from mcp_servers.knowledge.advice import rolls_back
 
 _SHOWN = 5
+_SLACK = 2  # seconds
 
 
 def _changes(now: Situation) -> list[Evidence]:
@@ -47,7 +48,7 @@ async def changes(now: Situation, asked: Question) -> AsyncIterator[str]:
         found += [e for e in now.troubles if wanted(now.owner(e)) and e not in found and _ended_a_process(e)]
     cited = now.leader.citations if now.leader else ()
     found.sort(key=lambda entry: entry.id not in cited)
-    for entry in found[:_SHOWN]:
+    for entry in closest_first(found, asked)[:_SHOWN]:
         yield f"{dated(entry)}{_distance(now, entry)}"
     whose = f" to {' or '.join(asked.components)}" if asked.components else ""
     if not (tied or found):
@@ -69,11 +70,9 @@ def _distance(now: Situation, entry: Evidence) -> str:
         return ""
     seconds = round((start - entry.finding.time).total_seconds())
     length = f"{abs(seconds)} s" if abs(seconds) < 120 else f"{abs(seconds) // 60:,} min"
-    return (
-        f" That is {length} {'before' if seconds > 0 else 'after'} the onset."
-        if seconds
-        else " That is at the onset."
-    )
+    if seconds < -_SLACK:
+        return f" That is {length} after the onset, so it is unlikely to have started it."
+    return f" That is {length} before the onset." if seconds > 0 else " That is at the onset."
 
 
 async def rollback(now: Situation, asked: Question) -> AsyncIterator[str]:

@@ -57,6 +57,8 @@ async def _state_of(now: Situation, component: str) -> AsyncIterator[str]:
         )
     elif own and not leads and all(course(entry.finding) == "over" for entry in own):
         yield f"{component} had trouble, which has stopped showing.{alive}"
+    elif own and not (leads or complaints) and all(entry.finding.signal == "silence" for entry in own):
+        yield f"{component} logs less than it did, but no error names it: it may only be getting no work."
     elif own or leads:
         yield f"{component} is {'running, but ' * bool(alive)}in trouble."
     elif totals and totals.total:

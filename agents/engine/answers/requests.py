@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from agents.engine.answers.question import Question
-from agents.engine.answers.situation import Situation, marks, said
+from agents.engine.answers.situation import Situation, closest_first, marks, said
 from agents.engine.course import course
 from agents.report import Evidence
 from mcp_servers.evidence.bounds import counted, listed
@@ -16,6 +16,7 @@ from mcp_servers.evidence.tables import share, written
 from mcp_servers.evidence.times import clock, parse_moment
 
 _SHOWN, _ENOUGH = 8, 10
+_RECOVERED = 300  # calm seconds
 _SLOW = r"(?i)\bslow|time[ds]? ?out|deadline|waiting|duration: "
 _TRAITS = {
     "agent": "user agents?|browsers?|agents?",
@@ -30,14 +31,9 @@ _TRAITS = {
 }
 
 
-def overview(now: Situation) -> Evidence | None:
-    impact = now.diagnosis.impact
-    return now.state.evidence[impact.citations[0]] if impact and impact.citations else None
-
-
 def began(now: Situation) -> datetime | None:
     """From when the report counts. None where nothing went wrong."""
-    entry = overview(now)
+    entry = now.overview
     return entry.finding.time if entry and now.diagnosis.onset else now.diagnosis.onset
 
 
@@ -52,7 +48,7 @@ async def impact(now: Situation, asked: Question) -> AsyncIterator[str]:
         async for line in _narrowed(now, asked):
             yield line
         return
-    entry = overview(now)
+    entry = now.overview
     if entry:
         yield said(entry, named=False)
         totals = Totals.of(entry.finding)
@@ -66,9 +62,10 @@ async def impact(now: Situation, asked: Question) -> AsyncIterator[str]:
             if own != entry:
                 yield f"In its own log: {said(own, named=False)}"
     if entry is None:
-        yield now.cannot("how many requests failed")
-        for trouble in [e for e in now.troubles if e.finding.signal in ("errors", "latency")][:3]:
+        measured = [e for e in now.troubles if e.finding.signal in ("errors", "latency")]
+        for trouble in closest_first(measured, asked)[:3]:
             yield said(trouble)
+        yield now.cannot("how many requests failed")
 
 
 async def _narrowed(now: Situation, asked: Question) -> AsyncIterator[str]:
@@ -125,11 +122,12 @@ def period(now: Situation, asked: Question) -> dict[str, datetime | None]:
 
 
 async def endpoints(now: Situation, asked: Question) -> AsyncIterator[str]:
-    impact_now, entry = now.diagnosis.impact, overview(now)
+    impact_now, entry = now.diagnosis.impact, now.overview
     if asked.path or not (entry and impact_now and impact_now.endpoints):
         async for line in impact(now, asked):
             yield line
     if not (entry and impact_now and impact_now.endpoints):
+        yield "I cannot tell by endpoint: what was read does not record it."
         return
     yield _by_endpoint(now, "Failing", failing=True) or "No endpoint has a failed request."
     yield (_by_endpoint(now, "With no 5xx", failing=False) or "Every endpoint that was called has failures.")
@@ -153,7 +151,7 @@ def _of(name: str, failed: int, total: int) -> str:
 
 
 async def clients(now: Situation, asked: Question) -> AsyncIterator[str]:
-    if (entry := overview(now)) is None:
+    if (entry := now.overview) is None:
         yield "I cannot tell who is hit. No source that was read records each request."
         return
     totals = Totals.of(entry.finding)
@@ -245,7 +243,7 @@ async def traits(now: Situation, asked: Question) -> AsyncIterator[str]:
             yield f"I cannot tell by {field}: the requests do not record it."
     found = await now.call("common_to_failures", onset=began(now))
     if not found:
-        entry = overview(now)
+        entry = now.overview
         yield said(entry, named=False) if entry else now.cannot("what the failures share")
     for entry in found:
         yield said(entry, named=False)
@@ -259,7 +257,7 @@ async def traits(now: Situation, asked: Question) -> AsyncIterator[str]:
 
 
 async def recovery(now: Situation, asked: Question) -> AsyncIterator[str]:
-    entry, window = overview(now), now.state.window
+    entry, window = now.overview, now.state.window
     totals = Totals.of(entry.finding) if entry else None
     lasting = [e for e in now.troubles if course(e.finding) != "over"]
     if now.diagnosis.status == "healthy" or not (now.troubles or (totals and totals.failed)):
@@ -273,6 +271,8 @@ async def recovery(now: Situation, asked: Question) -> AsyncIterator[str]:
         )
     elif lasting:
         yield "There is no sign of recovery: these have not ended."
+    elif now.ended and window and (window.end - now.ended).total_seconds() >= _RECOVERED:
+        yield f"It has recovered: the trouble ended at {clock(now.ended)}, and has not shown since."
     else:
         yield "The trouble has stopped showing, but too little came after it to call that a recovery."
     if entry and totals and totals.course == "ongoing" and (trend := _trend(totals)):

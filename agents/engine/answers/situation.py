@@ -1,13 +1,16 @@
 """What an answer draws on: the latest diagnosis, its evidence and the tools."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from agents.engine.answers.wording import Wording
 from agents.engine.components import Components
 from agents.engine.context import EngineContext
+from agents.engine.course import course
 from agents.engine.events import ToolFinished
 from agents.engine.impact import impact_of
 from agents.engine.ledger import current_entries
@@ -18,6 +21,7 @@ from mcp_servers.evidence.bounds import clip
 from mcp_servers.evidence.times import clock, iso
 
 _SAID = 220
+_TERM = re.compile(r"[a-z]{4,}")
 
 
 class Situation:
@@ -50,6 +54,20 @@ class Situation:
         ]
         found.sort(key=lambda entry: (entry.finding.role != "fault", -entry.finding.strength))
         return [] if self.diagnosis.status == "healthy" else found
+
+    @property
+    def overview(self) -> Evidence | None:
+        """The count of failed requests."""
+        impact = self.diagnosis.impact
+        return self.state.evidence[impact.citations[0]] if impact and impact.citations else None
+
+    @property
+    def ended(self) -> datetime | None:
+        """When requests stopped failing or, if none was counted, when the last of the troubles ended."""
+        if self.overview and self.overview.finding.count:
+            return self.overview.finding.ended
+        is_over = all(course(entry.finding) == "over" for entry in self.troubles)
+        return max((e.finding.ended for e in self.troubles if e.finding.ended and is_over), default=None)
 
     def troubles_of(self, component: str) -> list[Evidence]:
         return [entry for entry in self.troubles if self.owner(entry) == component]
@@ -131,3 +149,9 @@ def said(entry: Evidence, named: bool = True) -> str:
 def dated(entry: Evidence) -> str:
     time = entry.finding.time
     return f"{clock(time)} {said(entry)}" if time and clock(time) not in said(entry) else said(entry)
+
+
+def closest_first(entries: Iterable[Evidence], asked: Wording) -> list[Evidence]:
+    """By the words that each shares with the question."""
+    words = set(_TERM.findall(asked.text.lower()))
+    return sorted(entries, key=lambda e: -len(words.intersection(_TERM.findall(e.finding.summary.lower()))))

@@ -8,6 +8,7 @@ from agents.engine.answers.question import Question
 from agents.engine.answers.situation import Situation, marks
 from agents.engine.next_steps import next_steps
 from agents.report import NextStep
+from mcp_servers.evidence.times import clock
 
 _SHOWN = 5
 _ACTIONS = (
@@ -29,6 +30,12 @@ _ACTIONS = (
 
 async def steps(now: Situation, asked: Question) -> AsyncIterator[str]:
     found = next_steps(now.state)
+    if now.leader is None and not now.troubles:
+        yield verdict(now)
+        yield "Nothing that was read calls for action."
+        return
+    if ended := now.ended:
+        yield f"The trouble ended at {clock(ended)}, so a mitigation is needed only if it returns."
     if asked.has("runbooks?|playbooks?") and not now.diagnosis.runbooks:
         yield "No runbook fits this." if now.has_source("runbooks") else "No runbooks were named."
     for cited in now.diagnosis.runbooks[:1]:
@@ -36,7 +43,7 @@ async def steps(now: Situation, asked: Question) -> AsyncIterator[str]:
             yield " ".join((f'The runbook is "{runbook.title}". [{cited}]', *runbook.warnings[:2]))
     for number, step in enumerate(found[:_SHOWN], 1):
         yield f"{number}. {told(step)}"
-    if not found and now.diagnosis.status != "healthy":
+    if not found:
         yield "I know no step for this."
     yield verdict(now, in_full=False)
 

@@ -1,7 +1,7 @@
 """Finds what a question names: components, an endpoint, statuses, times and quoted text."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import groupby
@@ -106,6 +106,17 @@ def unquoted_text(question: str) -> str:
     return runs[0] if len(runs) == 1 else ""
 
 
+def with_path(text: str, endpoints: Iterable[str]) -> str:
+    """Such as "are /orders failing" for "are orders failing"."""
+    parts = {
+        part.removesuffix("s"): part for one in endpoints for part in re.findall(r"(?<=/)[a-z]{4,}", one)
+    }
+    for word in re.finditer(r"(?<![\w/])[A-Za-z]+", text):
+        if part := parts.get(word[0].lower().removesuffix("s")):
+            return f"{text[: word.start()]}/{part}{text[word.end() :]}"
+    return text
+
+
 def _asks(word: str) -> bool:
     return bool(_ASKING.fullmatch(word.strip(",:")))
 
@@ -117,11 +128,13 @@ def _seconds(lately: re.Match[str]) -> int:
 
 
 def _components_meant(word: str, components: Components, is_ordinary: bool) -> Iterator[str]:
-    """By its name, its kind, its program, its name's stem or a slip of the finger, in that order."""
+    """By its domain, its name, its kind, its program, its name's stem or a slip of the finger."""
     known = components.names
     ours = sorted(set(known.values()) - components.witnesses)
     stems = {_SUFFIX.sub("", name.lower()): name for name in ours}
-    if word in known:
+    if domains := [name for name in ours if word in name.split(".")[1:-1] and not is_ordinary]:
+        yield domains[0]
+    elif word in known:
         yield known[word]
     elif word in _KINDS:
         yield from (name for name in ours if (program := named(name)) and program.kind == _KINDS[word])
@@ -134,8 +147,6 @@ def _components_meant(word: str, components: Components, is_ordinary: bool) -> I
     elif len(word) > 3 and not is_ordinary:
         swapped = [one for one in stems if sorted(one) == sorted(stem)]
         yield from (stems[one] for one in swapped or get_close_matches(stem, stems, 1, 0.84))
-    if word not in known:
-        yield from [name for name in ours if "." in name and word in name.split(".")[1:-1]][:1]
 
 
 def _is_software(word: str) -> bool:

@@ -5,10 +5,13 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
+from mcp_servers.analysis.aggregate.events import Events
 from mcp_servers.analysis.logs.index.logfile import LogFile
 from mcp_servers.analysis.logs.index.store import LogWindow, Store
+from mcp_servers.analysis.logs.parse.shapes import Flags
 from mcp_servers.knowledge.names import is_witness
 
+_SAMPLE, _FEW = 500, 0.1
 _OUTERMOST_FIRST = [
     re.compile(rf"(?i)(?<![a-z])(?:{names})(?![a-z])")
     for names in (
@@ -42,6 +45,21 @@ def requests_served(store: Store, view: LogWindow) -> dict[str, float]:
         for name, count, worked in zip(store.components, *found.tolist(), strict=True)
         if count and worked
     }
+
+
+def from_outside(events: Events, requests: Flags) -> Flags:
+    """A proxy may also carry its services' calls to each other, which come from its own host."""
+    sample = requests & (np.cumsum(requests) <= _SAMPLE)
+    if events.summed or not _FEW <= _from_this_host(events, sample).sum() / max(sample.sum(), 1) <= 1 - _FEW:
+        return requests
+    own = _from_this_host(events, requests)
+    codes = events.column("endpoint", requests).codes
+    return np.asarray(requests & ~(own & ~np.isin(codes, codes[requests & ~own])))
+
+
+def _from_this_host(events: Events, among: Flags) -> Flags:
+    codes, values = events.column("client", among)
+    return np.asarray(among & np.array([value in ("127.0.0.1", "::1") for value in values])[codes])
 
 
 def files_of(store: Store, view: LogWindow, components: Collection[str]) -> list[LogFile]:

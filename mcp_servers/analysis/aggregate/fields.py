@@ -11,7 +11,7 @@ from mcp_servers.analysis.logs.parse.records import parse
 _USUAL_NAMES = {
     "client": "client_ip clientip client.ip client.address client_addr remote_addr remote_ip remoteaddr "
     "remote_address x_forwarded_for http_x_forwarded_for source_ip src_ip ip http.client_ip "
-    "req.remoteaddress",
+    "req.remoteaddress request.client_ip request.remote_ip clienthost",
     "user": "user_id userid user.id uid customer customer_id customerid account_id username enduser.id",
     "tenant": "tenant_id tenantid tenant.id org org_id organization_id workspace workspace_id",
     "version": "service.version app_version app.version release build revision",

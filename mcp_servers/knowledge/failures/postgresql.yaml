@@ -360,7 +360,9 @@
   - terminating connection because of crash of another server process
   explanation: It ended its clients' sessions, on a shutdown, a crash or an administrator's command
   check: *see-pg-ready
-  mitigation: *fix-start
+  mitigation:
+    text: If it is down, start it. If it runs, find out who ended the sessions
+    risk: whoever ended them may be in the middle of maintenance
   source: *postgresql
   examples:
   - 'FATAL:  terminating connection due to administrator command'

@@ -1,5 +1,6 @@
 """Questions answered with no model."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -87,6 +88,7 @@ async def test_answers_are_counted_and_cited(shop):
         "has it recovered?": "It has not recovered",
         "when did it begin?": "It began at 02:20:00",
         "why not shop?": "shop looks like a victim",
+        "are items affected?": "endpoint ~ /item, from 02:20:00 to 02:29:45; 0 failed",
         "is mailer up?": "Nothing shows trouble in mailer",
         "is it memory?": "OutOfMemoryError",
         "what should I do?": "1. Raise the heap.",
@@ -105,6 +107,33 @@ async def test_answers_are_counted_and_cited(shop):
         assert not driver.state.partial
         focused = (await driver.turn(session.Steer(action="focus", text="mailer"))).conversation[-1]
         assert "mailer handled request 179" in focused.text
+
+
+async def test_caddy_is_counted_by_endpoint_without_the_calls_from_its_own_host(tmp_path):
+    folder = write_incident(tmp_path)
+    lines = [
+        json.dumps(
+            {
+                "level": "info",
+                "ts": 1798855200.25 + second,
+                "msg": "handled request",
+                "request": {"remote_ip": client, "method": "GET", "uri": path},
+                "duration": 0.02,
+                "status": 502 if second >= 1200 else 200,
+            }
+        )
+        for second in range(0, 1790, 5)
+        for client, path in (("10.0.0.7", "/pay"), ("127.0.0.1", "/internal/price"))
+    ]
+    (folder / "logs" / "caddy.log").write_text("\n".join(lines) + "\n")
+    async with driving(investigate(folder)) as driver:
+        await driver.turn()
+        for question, words in {
+            "how bad is it?": "118 of 118 requests (100%) failed at caddy (from outside its host)",
+            "which endpoints fail?": "Failing: GET /pay 118 of 118 (100%). ",
+            "what is the p99 latency?": "p99 20 ms",
+        }.items():
+            assert words in (await driver.turn(session.Ask(text=question))).conversation[-1].text
 
 
 async def test_a_growing_finding_keeps_its_number_until_an_answer_cites_it(tmp_path):

@@ -44,9 +44,9 @@ _NAMES = {
     "nanos": "event.duration",
     "seconds": "request_time duration_s duration_seconds latency_seconds response_time",
     "method": "method http.method request_method http.req.method http.request.method req.method "
-    "httprequest.requestmethod",
+    "httprequest.requestmethod request.method",
     "path": "path url uri route request_uri http.path http.url http.req.path url.path req.url request "
-    "httprequest.requesturl",
+    "httprequest.requesturl request.uri request.path request.url",
     "upstream": "upstream upstream_host upstream_addr upstream_cluster peer peer.service target dependency "
     "backend downstream remote_service server.address db.host endpoint",
     "weight": "@samplecount occurrences repeat_count",

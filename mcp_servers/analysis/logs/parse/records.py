@@ -52,6 +52,7 @@ _TOOK = re.compile(
     r"\b(?:[Tt]ook|(?:[Dd]uration|[Ll]atency|[Ee]lapsed)(?: time)?:?|(?:[Cc]ompleted|[Ff]inished|[Hh]andled"
     r"|[Pp]rocessed|[Ss]erved|[Dd]one)\b.{0,80}? in) (\d++(?:\.\d++)?)(?= ?(ms|millis|s\b|sec))"
 )
+_EPOCH_SECONDS = re.compile(r"\d{10}\.\d+")
 MILLIS = {"seconds": 1000.0, "millis": 1.0, "micros": 1e-3, "nanos": 1e-6}
 """The fields that hold a latency, and the milliseconds in their unit."""
 _IN_PLAIN_TEXT = frozenset((*OUTCOME_FIELDS, *MILLIS, "status"))
@@ -334,6 +335,8 @@ def _take_named(record: Record, named: Iterable[tuple[str, str, int]]) -> bool:
             others.append(f"{name}={value if value.isalnum() else orjson.dumps(value).decode()}")
             extras += others[-1:] * (not meaning)
     messages = []
+    # zap's encoder writes times and durations alike, as seconds.
+    is_zap = any(written == "ts" and _EPOCH_SECONDS.fullmatch(found.value) for _, _, found, written in known)
     for _, name, found, written in sorted(known, key=lambda one: (one[1] == "date", one)):
         if name == "message":
             messages.append(found)
@@ -341,7 +344,10 @@ def _take_named(record: Record, named: Iterable[tuple[str, str, int]]) -> bool:
             record.doubtful_time |= record.stamp is None
             _take(record, "time", found)
         elif name in _IN_PLAIN_TEXT:
-            _take_measure(record, name, written, found)
+            in_seconds = (
+                is_zap and written in ("duration", "latency", "elapsed") and found.value[-1].isdigit()
+            )
+            _take_measure(record, "seconds" if in_seconds else name, written, found)
         else:
             _take(record, name, found)
     if "state" in record.fields:  # Datadog calls the level a status

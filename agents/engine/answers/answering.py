@@ -86,11 +86,13 @@ async def describe_if_silent(context: EngineContext, component: str) -> Answered
 
 
 def _read(text: str, now: Situation) -> list[Question]:
-    """A question that cannot be read may call an endpoint by a word of its path."""
+    """A question that is unclear may call an endpoint by a word of its path."""
     found, impact = read_questions(text, now.components), now.diagnosis.impact
-    if impact and all(asked.strangers or not asked.topic for asked in found):
+    if impact and all(asked.strangers or not asked.is_sure for asked in found):
         by_path = read_questions(with_path(text, [one.name for one in impact.endpoints]), now.components)
-        return [asked for asked in by_path if asked.path and asked.topic in _OF_AN_ENDPOINT] or found
+        return [
+            asked for asked in by_path if asked.path and asked.is_sure and asked.topic in _OF_AN_ENDPOINT
+        ] or found
     return found
 
 

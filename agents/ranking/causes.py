@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from agents.ranking.changes import CLOCK_SLACK
+from agents.ranking.changes import CLOCK_SLACK, has_expired
 from agents.ranking.contributions import Contribution, Suspect
 from agents.ranking.weighting import FAINT, WeightedFinding
 from agents.report import Cause, Confidence
@@ -32,9 +32,14 @@ def as_cause(
     contributions = telling_contributions(suspect)
     lead, *rest = contributions
     rest.sort(key=lambda one: not (one.how == "changed" and one.finding.has(Trait.SUSPECTED)))
+    changes = [one for one in (lead, *rest) if one.how == "changed"]
+    told = [one for one in (lead, *rest) if one not in changes[1:] or one.finding.has(Trait.COMMIT)]
     sentences = _explained(suspect, contributions) or [
-        _sentence(suspect, one, one is lead) for one in (lead, *rest[:2])
+        _sentence(suspect, one, one is lead) for one in told[:3]
     ]
+    if call := _failed_call_since_change(suspect):
+        sentences.insert(1, f"Since it was changed, its own calls fail: {call.finding.brief}")
+        contributions = [lead, call, *(one for one in contributions[1:] if one is not call)]
     cited = [contribution.weighted for contribution in contributions][: _MAX_CITATIONS - 1]
     if harm := _harm(suspect, target, [weighted for weighted in weighted_findings if weighted not in cited]):
         sentences.append(f"At {harm.component}: {harm.finding.brief or harm.finding.summary}")
@@ -48,6 +53,17 @@ def as_cause(
         path=routes.get(target or (harm.component if harm else ""))
         or max(routes.values(), key=len, default=()),
     )
+
+
+def _failed_call_since_change(suspect: Suspect) -> Contribution | None:
+    """Where it has no fault of its own, this is what a wrong address in its settings looks like."""
+    signs = suspect.contributions
+    is_changed = any(one.how == "changed" and one.weighted.component == suspect.component for one in signs)
+    if not is_changed or any(one.is_fault or one.is_down for one in signs):
+        return None
+    calls = (one for one in signs if one.how == "own" and one.finding.failure in _SURE_SIGNS)
+    calls = (one for one in calls if not has_expired(one.finding))
+    return next((one for one in calls if one.finding.brief and one.weighted.weight >= NOTABLE), None)
 
 
 def _harm(

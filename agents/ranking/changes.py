@@ -61,6 +61,11 @@ def may_be_the_callers(error: Finding) -> bool:
     return any(signature.caller_may_be_wrong for signature in known(error.signatures, "server_fault"))
 
 
+def has_expired(error: Finding) -> bool:
+    """A certificate expires whatever its callers do."""
+    return error.failure == "tls" and "expired" in error.explanation
+
+
 def excuses(
     accused: str, error: WeightedFinding, weighted_findings: Sequence[WeightedFinding], system: System
 ) -> float:
@@ -72,7 +77,7 @@ def excuses(
         or finding.failure in ("unresolved", "denied", "tls")
         or (finding.failure == "refused" and accused not in system.observed and ":" in accused)
     )
-    if not may_be_wrong:
+    if not may_be_wrong or has_expired(finding):
         return 0
     if any(accused in other.blames and other.component != error.component for other in weighted_findings):
         return 0

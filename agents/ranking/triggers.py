@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import timedelta
+from typing import Any
 
 from agents.ranking.system import System
 from agents.ranking.weighting import WeightedFinding
@@ -11,6 +12,7 @@ from mcp_servers.knowledge.software import DATA_KINDS
 
 _UNREACHED = ("refused", "unresolved", "unreachable", "tls")
 _SLACK, _AT_ONCE, _SOON = (timedelta(seconds=seconds) for seconds in (1, 5, 15))
+_OWN = 0.15
 _RESTARTED = 0.6  # the weight of a restart that errors follow at once
 
 
@@ -18,9 +20,12 @@ def with_trigger(findings: list[WeightedFinding], system: System) -> list[Weight
     """The best is taken for a fault. The others are changes like any other, of their own components."""
     troubles = [one for one in findings if one.weight >= NOTABLE and one.finding.role != "change"]
     changes = [_beside_errors(one, troubles) for one in findings if one.finding.role == "change"]
-    best = max(changes, key=lambda one: one.weight, default=None)
+    # Where two were changed at once, one that fails itself comes first.
+    failing = {one.component for one in troubles if one.finding.role == "fault"}
+    failing -= {one.component for one in changes if one.finding.has(Trait.FITTING)}
+    best = max(changes, key=lambda one: one.weight + _OWN * (one.component in failing), default=None)
     if best and best.finding.has(Trait.SUSPECTED) and _is_unrivalled(best, troubles, system):
-        altered = [_as_fault(best, troubles)]
+        altered = _as_fault(best, troubles)
     else:
         altered = _straining(findings, troubles, system)
     by_id = {one.evidence.id: one for one in altered}
@@ -63,9 +68,10 @@ def _beside_errors(change: WeightedFinding, troubles: list[WeightedFinding]) -> 
         return change
     lead = _lead(change, troubles)
     weight = _RESTARTED if lead is not None and -_SLACK <= lead <= _AT_ONCE else 0
-    finding = replace(change.finding, kind="routine_change", strength=weight, mentions=())
     hit = tuple(dict.fromkeys(one.component for one in troubles))
-    return replace(change, evidence=replace(change.evidence, finding=finding), weight=weight, affects=hit)
+    return _with(
+        replace(change, weight=weight, affects=hit), kind="routine_change", strength=weight, mentions=()
+    )
 
 
 def _is_unrivalled(change: WeightedFinding, troubles: list[WeightedFinding], system: System) -> bool:
@@ -74,14 +80,15 @@ def _is_unrivalled(change: WeightedFinding, troubles: list[WeightedFinding], sys
     failing = {one.component for one in troubles if one.finding.signal == "errors"}
     for one in troubles:
         finding, is_own = one.finding, one.component == change.component
-        if (
-            finding.has(Trait.DECISIVE)
-            or finding.has(Trait.DOWN)
-            or (finding.failure in _UNREACHED and not is_misdirected(one, system))
-        ):
+        if finding.has(Trait.DOWN) or (finding.has(Trait.DECISIVE) and not _is_brought_about(one, change)):
+            return False
+        if change.finding.has(Trait.FITTING):
+            continue
+        if finding.failure in _UNREACHED and not is_misdirected(one, system):
             return False
         # A caller's code can throw on what a changed callee now answers.
         is_linked = is_tied or one.component in system.callers[change.component]
+        is_linked = is_linked or _is_brought_about(one, change)
         if finding.role == "fault" and not (is_linked and finding.has(Trait.LOGGED)):
             return False
         if not is_tied and one.blames and finding.failure in ("timeout", "reset"):
@@ -97,14 +104,44 @@ def _is_unrivalled(change: WeightedFinding, troubles: list[WeightedFinding], sys
     return change.weight >= NOTABLE
 
 
-def _as_fault(change: WeightedFinding, troubles: list[WeightedFinding]) -> WeightedFinding:
+def _is_brought_about(trouble: WeightedFinding, change: WeightedFinding) -> bool:
+    """By a change that fits it. Or code that nobody changed begins to throw, so its input has changed."""
+    finding = trouble.finding
+    if trouble.component == change.component or trouble.component not in change.affects:
+        return False
+    if change.finding.has(Trait.FITTING):
+        return finding.has(Trait.LOGGED)
+    is_thrown = (finding.role, finding.signal) == ("fault", "errors") and not (
+        finding.has(Trait.DECISIVE) or finding.has(Trait.OFTEN_A_VICTIM)
+    )
+    began, changed = finding.time, change.finding.time
+    return is_thrown and finding.has(Trait.LOGGED) and bool(began and changed and began - changed <= _AT_ONCE)
+
+
+def _as_fault(change: WeightedFinding, troubles: list[WeightedFinding]) -> list[WeightedFinding]:
+    """With the faults and the failed calls that it brought about, as its symptoms."""
     hit = {*change.affects, change.component}
     blamed = (name for one in troubles if one.component in hit for name in one.blames)
     affects = tuple(name for name in dict.fromkeys((*change.affects, *blamed)) if name != change.component)
+    effects = [one for one in troubles if _is_brought_about(one, change)]
+    effects = [one for one in effects if one.finding.role == "fault" or one.blames]
     when = f" at {clock(change.finding.time)}" if change.finding.time else ""
     explanation = f"The errors began just after this{when}: {change.finding.brief}"
-    finding = replace(change.finding, role="fault", explanation=explanation, summary=explanation)
-    return replace(change, evidence=replace(change.evidence, finding=finding), affects=affects)
+    told = [one for one in effects if one.finding.explanation and not one.finding.status]
+    for one in sorted(told, key=lambda one: (one.finding.role != "fault", -one.weight))[:1]:
+        explanation += f". Then {next(iter(one.blames), one.component)}: {one.finding.explanation}"
+    symptoms = (
+        _with(replace(one, blames=(), affects=()), role="symptom", kind="new_pattern", failure=None)
+        for one in effects
+    )
+    fault = _with(
+        replace(change, affects=affects), role="fault", explanation=explanation, summary=explanation
+    )
+    return [fault, *symptoms]
+
+
+def _with(one: WeightedFinding, **fields: Any) -> WeightedFinding:
+    return replace(one, evidence=replace(one.evidence, finding=replace(one.finding, **fields)))
 
 
 def _straining(

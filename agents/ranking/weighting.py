@@ -116,7 +116,14 @@ def weigh(case: RankingInput, system: System, onset: datetime | None) -> list[We
         affects = _others(component, [system.component(name) for name in finding.affects])
         weighted_findings.append(
             WeightedFinding(
-                entry, component, weight, blames, affects, tuple(misfits), was_succeeded=was_succeeded
+                entry,
+                component,
+                weight,
+                blames,
+                affects,
+                tuple(misfits),
+                finding.has(Trait.GUESSED),
+                was_succeeded,
             )
         )
     return weighted_findings

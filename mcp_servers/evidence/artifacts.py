@@ -86,6 +86,8 @@ class Artifact(Origin):
     piped: bool = False
     nested: bool = field(default=False, compare=False)
     """It lies in a folder below the one that was named."""
+    alone: bool = field(default=False, compare=False)
+    """That folder holds no other log, but for its own older parts."""
     counts: Sequence[int] | None = field(default=None, compare=False, repr=False)
     """For a log that a store has summed up: how many like it each line stands for."""
     listed: tuple[int, int] | None = field(default=None, compare=False)

@@ -40,12 +40,20 @@ class Trait(Flag):
     """A state that a healthy host can have too: a fault only if its component, or one it affects, suffers."""
     SUSPECTED = auto()
     """A routine line about a change, which only its timing and its words tie to the trouble."""
+    FITTING = auto()
+    """Such a change, of a kind that brings about these very errors."""
+    GUESSED = auto()
+    """Whom it blames was told from timing alone."""
+    NEW_LINE = auto()
+    """A calm line that was first logged just before the onset."""
     COMMIT = auto()
     """A commit. Its strength is how closely its diff is tied to the failure."""
 
 
 _WITH_TRAITS = {
     "new_pattern": Trait.LOGGED,
+    "guessed_call": Trait.LOGGED | Trait.GUESSED,
+    "first_seen": Trait.NEW_LINE,
     "surge": Trait.LOGGED,
     "skipped_step": Trait.LOGGED,
     "known_fault": Trait.LOGGED | Trait.DECISIVE,
@@ -57,6 +65,8 @@ _WITH_TRAITS = {
     "lifecycle": Trait.LIFECYCLE,
     "logged_change": Trait.LIFECYCLE,
     "routine_change": Trait.LIFECYCLE | Trait.SUSPECTED,
+    "fitting_change": Trait.LIFECYCLE | Trait.SUSPECTED | Trait.FITTING,
+    "long_job": Trait.LIFECYCLE | Trait.SUSPECTED | Trait.FITTING,
     "went_down": Trait.DOWN | Trait.DECISIVE,
     "restarting": Trait.DOWN | Trait.DECISIVE,
     "error_pattern": Trait.LOGGED | Trait.UNCOMPARED,
@@ -108,7 +118,7 @@ _WITH_TRAITS = {
     "evictions": Trait.CACHE_MISSES,
 }
 _PLAIN = {
-    "logs": "silence request_shift unit_down pattern match lines first_seen",
+    "logs": "silence request_shift unit_down pattern match lines",
     "metrics": "steady starved call_graph",
     "traces": "span own_time outside_time failed_calls stopped_calls",
     "changes": """

@@ -17,7 +17,9 @@ SignatureRole = Literal[
     "own_fault", "server_fault", "dependency_fault", "lifecycle", "logged_change", "routine",
     "start_failure", "wrong_call", "change", "effect",
 ]  # fmt: skip
-Event = Literal["start", "ready", "stop", "kill", "crash", "restart", "reload", "failover", "recover"]
+Event = Literal[
+    "start", "ready", "stop", "finish", "kill", "crash", "restart", "reload", "failover", "recover"
+]
 
 _WORDS_ONLY = str.maketrans(dict.fromkeys(string.digits + string.punctuation, " "))
 _INNERMOST_GROUP = re.compile(r"\([^()]*\)")

@@ -30,7 +30,14 @@ _DECORATION = re.compile(
 _GENERIC = re.compile(
     r"(?i)\d+|@[\da-f]{24}|access|errors?|current|std(?:in|out|err)|out(?:put)?|app(?:lication)?|server|main|all|combined|logs?"
     r"|syslog|messages|journal(?:ctl)?|daemon|debug|events|export|mixed|services?|tmp|downloads|desktop"
+    r"|production|development|staging"
 )
+_ROLE = re.compile(r"(?i)worker|agent|consumer|scheduler|web|api|http")
+_FRAMEWORK = re.compile(
+    r"(?i)django|flask|fastapi|rails|laravel|symfony|spring|express|catalina|localhost|console"
+)
+_REPLICA = re.compile(r"(?i)replica|standby|secondary")
+_COLLECTION = re.compile(r"(?i)apps|jobs|workers|containers|pods|.*\d")
 _HOST_LOG = re.compile(
     r"(?i)r?syslogd?|messages|journal(?:ctl)?|daemon|debug|kern|dmesg|auth|secure|user|mail|cron|boot|dpkg|alternatives"
 )
@@ -48,10 +55,10 @@ def workload(name: str) -> str:
 
 def file_component(artifact: Artifact) -> str:
     folder = artifact.content.parent if isinstance(artifact.content, Path) else PurePath()
-    return path_component(folder / artifact.name.replace("/", "_"), artifact.nested)
+    return path_component(folder / artifact.name.replace("/", "_"), artifact.nested, artifact.alone)
 
 
-def path_component(path: PurePath, nested: bool = False) -> str:
+def path_component(path: PurePath, nested: bool = False, alone: bool = False) -> str:
     """`nested`: its folder is one of several in a folder of logs, and so may be named for a service."""
     name, folder = path.name, path.parent
     while (shorter := _ROTATION.sub("", _ENDINGS.sub("", name))) not in (name, ""):
@@ -64,19 +71,24 @@ def path_component(path: PurePath, nested: bool = False) -> str:
         return workload(pod[1])
     # An app.log can as well lie in a folder named for the incident.
     nested = nested or folder.parent.name.lower() in ("log", "logs") or bool(_STREAM.fullmatch(name))
-    if nested and folder.name.strip(".") and not is_generic(folder.name) and _owns(folder.name, name):
+    is_its_part = alone and _ROLE.fullmatch(name) and not _COLLECTION.fullmatch(folder.name)
+    is_owned = is_its_part or _owns(folder.name, name)
+    if nested and folder.name.strip(".") and not is_generic(folder.name) and is_owned:
         return workload(folder.name)
     return workload(name) or name
 
 
 def _owns(folder: str, name: str) -> bool:
     """As in nginx/shop.access.log, orders/error.log and orders/gunicorn.log, but not apps/orders.log."""
-    if is_generic(name):
+    if is_generic(name) or (_FRAMEWORK.fullmatch(name) and not _COLLECTION.fullmatch(folder)):
         return True
+    if _REPLICA.search(name):
+        return False
     server, writer = named(folder), named(name)
     if server and is_bare(folder) and server.kind in (*SERVER_KINDS, "runtime"):
         return writer is None or writer is server or writer.kind == "runtime"
-    return bool(writer and writer.kind == "runtime" and is_bare(name))
+    is_abridged = name.lower() in re.split("[-_]", folder.lower())[1:] and writer is None
+    return is_abridged or bool(writer and writer.kind == "runtime" and is_bare(name))
 
 
 def is_bare(name: str) -> bool:

@@ -46,6 +46,12 @@ class Software:
     """The option of sre-tui that reads its state. It may use {host} and {port}."""
 
 
+_CHORE = re.compile(
+    r"(?<![a-z])(?:backups?|snapshots?|dump|restore|migrat(?:e|or|ions?)|sync|clean(?:er|up)?|vacuum|reindex|init|setup"
+    r"|seed|cron|jobs?|reports?|import|export|warm(?:er|up)?|purge|rotate|reload(?:er)?|maintenance)(?![a-z])"
+)
+
+
 @cache
 def programs() -> dict[str, Software]:
     return {name: Software(id=name, **entry) for name, entry in load("software.yaml").items()}
@@ -56,6 +62,8 @@ def named(description: str) -> Software | None:
     """The program that a name stands for. redis-exporter is an exporter, so those are tried first."""
     words = description.lower()
     found = [one for one in programs().values() if _has_name(one, words)]
+    if _CHORE.search(words):  # pg-backup works on a server, and is none
+        found = [one for one in found if one.kind not in SERVER_KINDS]
     return min(found, key=lambda one: one.kind != "exporter", default=None)
 
 

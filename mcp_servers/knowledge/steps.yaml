@@ -11,8 +11,13 @@ kinds:
   aws_change: *roll_back
   commit: *roll_back
   lifecycle: *roll_back
-  routine_change:
+  long_job:
+    mitigation:
+      text: Stop that run, and see whether the others stop waiting
+      risk: its work is left half done, and a rollback can hold its locks a while longer
+  routine_change: &undo
     mitigation: {text: 'If this is the cause, undo the change or stop the job', risk: work that is half done may need repair}
+  fitting_change: *undo
   out_of_memory:
     mitigation: {text: 'Raise its memory limit, or roll back what made it need more', risk: a leak will reach the new limit too}
   cpu_limit:

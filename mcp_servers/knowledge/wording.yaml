@@ -53,8 +53,8 @@ bad_words: [err, error, fatal, crit, critical, severe, panic, warn, warning, fai
 altered:
 - '\b(?:config\w*|settings?|options?|flags?|features?|toggles?|param\w*|propert\w+|polic\w+|rules?|routes?|keys?|secrets?|cert\w*|credentials?|schemas?|tables?|limits?|modes?|levels?|templates?|models?)\b.{0,80}?\b(?:changed|updated|(?:re)?loaded|refreshed|applied|set to|enabled|disabled|rotated|switched|activated|now\b)'
 - '\b(?:chang|updat|(?:re)?load|refresh|appl[iy]|enabl|disabl|rotat|switch|activat)(?:ed|ing)\b.{0,40}?\b(?:config\w*|settings?|options?|flags?|features?|param\w*|polic\w+|rules?|routes?|keys?|secrets?|cert\w*|credentials?|schemas?|limits?|modes?)\b'
-- '\b(?:updated|modified|wrote|rewrote|replaced) /\S|\b(?:added|removed|deleted|revoked)\b.{0,30}\b(?:rules?|records?|routes?|polic\w+|grants?|keys?)\b'
-- '\breloaded [a-z]'
+- '\b(?:updated|modified|wrote|rewrote|replaced) /\S|\b(?:added|removed|deleted|revoked)\b(?! \d+ keys).{0,30}\b(?:rules?|records?|routes?|polic\w+|grants?|keys?)\b'
+- '\breloaded [a-z]|\bappl(?:ied|ying)\b|\bpublished /|\bchanged: \['
 - '\bmigrat(?:ing|ed)\b|\b(?:running|ran|appl[iy]\w*|starting)\b.{0,30}\bmigration|\bmigration\b.{0,60}\b(?:applied|complete\w*|done|start\w*)\b'
 - '\b(?:deploy(?:ed|ing)|roll(?:ed|ing) (?:out|back)|upgrad(?:ed|ing)|switch(?:ed|ing) to)\b'
 - '\bold\W.{0,80}\bnew\W'
@@ -65,6 +65,32 @@ undertaken:
 - '\b(?:start(?:ed|ing)|running|beginning|triggered)\b.{0,60}?\b(?:task|job|batch|backfill|backup|rebuild|re-?index\w*|import|export|sync|snapshot|purge|clean-?up|campaign|report|maintenance|compaction)\b'
 - '\block (?:acquired|taken|held)|\b(?:acquired|holding|took|taking)\b.{0,60}lock'
 - '\bflush_?all\b|\b(?:purg|delet|truncat|flush)(?:ed|ing) all\b'
+
+# A job's run is over, or goes on.
+finished: ['\b(?:done|complete\w*|finish\w*|committed|written|applied|deployed|rolled out|succe\w+|exit\w*|fail\w*|error|abort\w*|cancel\w*|ok|ended)\b']
+under_way: ['\b(?!warning)[a-z]{3,}ing\b|\b(?:start\w*|beg[iu]n|acquired)\b']
+progress: ['\b\d+ ?(?:/|of) ?\d+\b(?![/.:])', '\d ?%']
+
+# Kinds of change, each with the errors that it brings about when it goes wrong.
+brings_about:
+  schema:
+    change: 'migrat|schema|\balter table|flyway|liquibase|alembic'
+    error: '\bcolumn\b|\brelation\b|\btable\b.{0,80}exist|schema|\block'
+  DNS:
+    change: '\bdns|\bzone\b|/etc/hosts|resolv\.conf'
+    error: 'unresolved|refused|unreachable'
+  firewall:
+    change: 'firewall|\bnft|iptables|\bufw\b|security.group|network.?polic'
+    error: 'timeout|unreachable|refused|reset'
+  certificate:
+    change: '\bcert|\btls\b|\bssl\b|\bca.bundle|trust.?store'
+    error: '\btls\b|certificate'
+  credentials:
+    change: 'password|secret|credential|signing.key|api.key|\bgrants?\b|\bacl\b'
+    error: 'denied|password|authenticat|unauthori[sz]ed|\b40[13]\b'
+
+# What a job that runs long does to others.
+held_up: ['\block|\bpool|too many (?:connections|clients)|connection slots']
 
 # The status in the line is that of a call that its writer made.
 was_answered: ['failed with (?:http )?status', 'status code \d{3}', 'http error \d{3}', '\d{3} (?:server|client) error', '(?:server|client) error .\d{3}',

@@ -111,6 +111,8 @@ async def _answer(now: Situation, asked: Question) -> AsyncIterator[str]:
         answer = requests.endpoints
     elif answer is requests.recovery and asked.components:
         answer = components.state
+    elif answer in (requests.clients, components.components) and requests.names_a_trait(asked):
+        answer = requests.traits
     if not asked.is_sure:
         yield f"If you ask {_ANSWERS[answer]}:"
     try:

@@ -24,7 +24,9 @@ def verdict(now: Situation, in_full: bool = True) -> str:
         return f"Nothing is wrong in what was read. {diagnosis.note}{counts}"
     if leader is None:
         calm = not (now.troubles or (diagnosis.impact and diagnosis.impact.failed_requests))
-        return f"{'Nothing stands out as wrong' if calm else 'No cause was found'}. {diagnosis.note}{counts}"
+        unhurt = "No request has failed, and no cause was found" if entry and not entry.finding.count else ""
+        opening = "Nothing stands out as wrong" if calm else unhurt or "No cause was found"
+        return f"{opening}. {diagnosis.note}{counts}"
     summary = leader.summary if in_full else re.split(r"(?<=\.) (?=[A-Z])", leader.summary)[0]
     cited = marks(leader.citations[: None if in_full else 1])
     told = f"{leader.component} ({leader.confidence} confidence): {summary} {cited}"
@@ -142,6 +144,10 @@ async def onset(now: Situation, asked: Question) -> AsyncIterator[str]:
         else f"{length} before the evidence ends at {clock(end)}"
     )
     yield f"It began at {clock(start)} UTC on {start:%F}, {lasted}."
+    if now.state.started and (alert := now.state.started.alert) and alert.started_at:
+        lag = round((alert.started_at - start).total_seconds())
+        word = "later" if lag >= 0 else "earlier"
+        yield f"The alert began at {clock(alert.started_at)}, {abs(lag):,} s {word}."
     for component in asked.components:
         timed = [e for e in now.troubles_of(component) or now.complaints_about(component) if e.finding.time]
         first = min(timed, key=lambda e: e.finding.time or start, default=None)

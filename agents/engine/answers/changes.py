@@ -10,6 +10,7 @@ from agents.engine.answers.steps import told
 from agents.engine.next_steps import next_steps
 from agents.report import Evidence
 from mcp_servers.evidence import Trait
+from mcp_servers.evidence.bounds import listed
 from mcp_servers.knowledge.advice import rolls_back
 
 _SHOWN = 5
@@ -49,16 +50,36 @@ async def changes(now: Situation, asked: Question) -> AsyncIterator[str]:
     cited = now.leader.citations if now.leader else ()
     found.sort(key=lambda entry: entry.id not in cited)
     for entry in closest_first(found, asked)[:_SHOWN]:
-        yield f"{dated(entry)}{_distance(now, entry)}"
+        counts = not tied and entry.id in cited and entry.finding.role == "change"
+        yield f"{dated(entry)}{_distance(now, entry)}{' It counts toward the cause.' * counts}"
+    if found[_SHOWN:]:
+        rest = [
+            f"{dated(entry).rpartition(' [')[0].rstrip('.')} [{entry.id}]"
+            for entry in closest_first(found, asked)
+        ]
+        yield f"Also: {listed(rest[_SHOWN:], 2 * _SHOWN)}."
     whose = f" to {' or '.join(asked.components)}" if asked.components else ""
     if not (tied or found):
-        yield f"No deploy, reload or other change{whose} shows in what was read."
-    elif not tied and any(entry.id in cited and entry.finding.role == "change" for entry in found):
-        yield "That change counts toward the cause."
+        yield f"I recognise no deploy, restart, reload or other change{whose} in what was read."
+        for entry in [one for one in _at_the_onset(now) if wanted(now.owner(one))][:3]:
+            yield f"At the onset: {dated(entry)}"
+    if asked.has("who|whom|whose") and not (tied or any(" by " in one.finding.summary for one in found)):
+        yield "Nothing that was read says who did it."
     if not now.has_source("changes"):
         yield "No record of deploys or commits was named, so only changes that left a trace can show."
     if not tied:
         yield verdict(now, in_full=False)
+
+
+def _at_the_onset(now: Situation) -> list[Evidence]:
+    """Faults and new lines, any of which may be the trace of a change."""
+    start = now.diagnosis.onset
+    return [
+        entry
+        for entry in now.entries
+        if start and entry.finding.time and abs((entry.finding.time - start).total_seconds()) <= 5 * _SLACK
+        if entry.finding.role == "fault" or entry.finding.has(Trait.NEW_LINE)
+    ]
 
 
 def _ended_a_process(entry: Evidence) -> bool:
@@ -87,7 +108,7 @@ async def rollback(now: Situation, asked: Question) -> AsyncIterator[str]:
     for component in (name for name in asked.components if changed and name not in changed):
         yield f"No change to {component} is tied to this, so rolling it back is unlikely to help."
     if not changed:
-        yield "No change is tied to any failure here, so nothing suggests that a rollback would help."
+        yield "No change that I can see is tied to a failure here, so I cannot recommend a rollback."
         async for line in changes(now, asked):
             yield line
         return

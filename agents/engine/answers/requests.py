@@ -10,6 +10,7 @@ from agents.engine.answers.question import Question
 from agents.engine.answers.situation import Situation, closest_first, marks, said
 from agents.engine.course import course
 from agents.report import Evidence
+from mcp_servers.evidence import Trait
 from mcp_servers.evidence.bounds import counted, listed
 from mcp_servers.evidence.impact import Totals, records
 from mcp_servers.evidence.tables import share, written
@@ -17,9 +18,10 @@ from mcp_servers.evidence.times import clock, parse_moment
 
 _SHOWN, _ENOUGH = 8, 10
 _RECOVERED = 300  # calm seconds
+_NORMALLY = r"before|usual\w*|normal\w*|baseline"
 _SLOW = r"(?i)\bslow|time[ds]? ?out|deadline|waiting|duration: "
 _TRAITS = {
-    "agent": "user agents?|browsers?|agents?",
+    "agent": "user agents?|browsers?|agents?|android|ios|iphones?|mobile",
     "version": "versions?|builds?",
     "host": "hosts?|pods?|instances?",
     "zone": "zones?|azs?",
@@ -44,10 +46,11 @@ async def counted_at(now: Situation, component: str) -> tuple[Evidence, ...]:
 
 async def impact(now: Situation, asked: Question) -> AsyncIterator[str]:
     exact = [status for status in asked.statuses if status != "5xx"]
-    if asked.path or exact or asked.times or asked.lately or asked.has(r"before|usual\w*|normal\w*|baseline"):
+    if asked.path or exact or asked.times or asked.lately or asked.has(_NORMALLY):
         async for line in _narrowed(now, asked):
             yield line
-        return
+        if not (asked.has(_NORMALLY) and asked.has(r"after|now|vs|versus|compar\w+|during")):
+            return
     entry = now.overview
     if entry:
         yield said(entry, named=False)
@@ -61,10 +64,13 @@ async def impact(now: Situation, asked: Question) -> AsyncIterator[str]:
         for own in (await counted_at(now, component))[:1]:
             if own != entry:
                 yield f"In its own log: {said(own, named=False)}"
+    measured = [e for e in now.troubles if e.finding.signal in ("errors", "latency")]
+    if entry:  # traces are a sample, and a metric may cover every request
+        measured = [e for e in measured if e.finding.has(Trait.SAMPLED) and e.finding.signal == "errors"]
+    named = [e for e in measured if now.owner(e) in asked.components]
+    for trouble in closest_first(named or measured, asked)[: 2 if entry else 3]:
+        yield said(trouble)
     if entry is None:
-        measured = [e for e in now.troubles if e.finding.signal in ("errors", "latency")]
-        for trouble in closest_first(measured, asked)[:3]:
-            yield said(trouble)
         yield now.cannot("how many requests failed")
 
 
@@ -110,7 +116,7 @@ def period(now: Situation, asked: Question) -> dict[str, datetime | None]:
     if window and asked.lately:
         return {"since": window.end - timedelta(seconds=asked.lately)}
     if not (window and asked.times):
-        before = start and asked.has(r"before|usual\w*|normal\w*|baseline")
+        before = start and asked.has(_NORMALLY)
         return {"until": start - timedelta(seconds=1)} if start and before else {"since": start}
     limits: dict[str, datetime | None] = {}
     for word, text in asked.times:
@@ -127,7 +133,12 @@ async def endpoints(now: Situation, asked: Question) -> AsyncIterator[str]:
         async for line in impact(now, asked):
             yield line
     if not (entry and impact_now and impact_now.endpoints):
-        yield "I cannot tell by endpoint: what was read does not record it."
+        failed = await now.call("aggregate", data="spans", where=["failed = true"], group_by=["operation"])
+        for table in failed:
+            names = [f"{row['operation']} {row['count']:,}" for row in records(table.finding)]
+            yield f"Failed spans in the traces: {listed(names, _SHOWN) or 'none'}. [{table.id}]"
+        if not failed:
+            yield "I cannot count by endpoint: no request log that was read records it."
         return
     yield _by_endpoint(now, "Failing", failing=True) or "No endpoint has a failed request."
     yield (_by_endpoint(now, "With no 5xx", failing=False) or "Every endpoint that was called has failures.")
@@ -231,6 +242,10 @@ async def traffic(now: Situation, asked: Question) -> AsyncIterator[str]:
         yield said(trouble)
 
 
+def names_a_trait(asked: Question) -> bool:
+    return any(asked.has(_TRAITS[field]) for field in ("agent", "zone", "region", "tenant"))
+
+
 async def traits(now: Situation, asked: Question) -> AsyncIterator[str]:
     if field := next((name for name, words in _TRAITS.items() if asked.has(words)), None):
         tables = await now.call("aggregate", group_by=[field], since=began(now))
@@ -279,7 +294,7 @@ async def recovery(now: Situation, asked: Question) -> AsyncIterator[str]:
         yield f"{trend} [{entry.id}]"
     if entry:
         yield said(entry, named=False)
-    if not (totals and totals.course == "ongoing"):
+    if not (totals and totals.course == "ongoing") or now.has_source("metrics"):
         for trouble in (lasting or now.troubles)[:2]:
             yield ("Not ended: " if lasting else "") + said(trouble)
     if window:

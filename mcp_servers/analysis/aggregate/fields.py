@@ -19,12 +19,16 @@ _USUAL_NAMES = {
     "node": "node_name k8s.node.name kubernetes.host",
     "zone": "az availability_zone cloud.availability_zone",
     "region": "cloud.region aws_region",
-    "agent": "user_agent useragent http_user_agent http.user_agent user_agent.original",
+    "agent": "user_agent useragent http_user_agent http.user_agent user_agent.original "
+    "request.headers.user-agent req.headers.user-agent",
+    "method": "request.method req.method",
     "status": "http.response.status_code http.status_code",
 }
 _USUAL = {name: usual for usual, names in _USUAL_NAMES.items() for name in names.split()}
 _READ_BYTES = 8000
-_JSON = re.compile(rb'"([\w.@$-]{1,60}+)\\?": ?(?:(\{)|\\?"((?:[^"\\]++|\\[^"])*+)|([^\s,{}\[\]"\\]++))|(\})')
+_JSON = re.compile(
+    rb'"([\w.@$-]{1,60}+)\\?": ?(?:(\{)|\[?\\?"((?:[^"\\]++|\\[^"])*+)|([^\s,{}\[\]"\\]++))|(\})'
+)
 _PAIR = re.compile(rb'(?<![^\s"\[(,])([A-Za-z_][\w.@-]{0,60}+)=(?:\\?"([^"\\]*+)|([^\s",;\\\])]++))')
 _REQUEST = re.compile(rb'\b(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) ((?:https?:/)?/[^\s"\\]*+)')
 _ACCESS = re.compile(

@@ -29,7 +29,7 @@ _SHORTEST_CALM, _LATELY = 15, 60  # seconds
 _SLOWER = 2
 _REFUSED = 10
 _TELLING, _MOST_FIELDS = 0.3, 12
-_EFFECTS = ("status", "bytes", "level", "message", "file", "error", "trace", "operation", "call")
+_EFFECTS = ("status", "bytes", "size", "level", "message", "file", "error", "trace", "operation", "call")
 
 
 class _Seconds(NamedTuple):

@@ -602,11 +602,15 @@
   patterns:
   - Server (?:listening|running|started) (?:at|on) (?:https?://)?(?P<host>\[[\da-f:]*\]|[\w.*-]{1,80}):(?P<port>\d+)
   - listening on port (?P<port>\d+)
+  - Binding to TCP port (?P<port>\d+) on host
+  - starting! pid\(
   explanation: Ready for connections
   source: *http
   examples:
   - Server listening at http://127.0.0.1:3000
   - App listening on port 3000
+  - Binding to TCP port 5000 on host 127.0.0.1 with IPv4
+  - (type Net::Server::PreFork) starting! pid(345)
   counterexamples: [Server stopped listening]
 
 - id: http-user-logins

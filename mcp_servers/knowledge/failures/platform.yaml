@@ -16,12 +16,12 @@
   event: stop
   patterns:
   - '(?:INFO|WARN) stopped: (?P<unit>[\w@.:-]{1,80}) \((?:terminated by (?P<signal>\w+)|exit status)'
-  - 'exited: (?P<unit>[\w@.:-]{1,80}) \((?:terminated by (?P<signal>SIGTERM|SIGINT|SIGQUIT)|exit status 0; expected)'
+  - 'exited: (?P<unit>[\w@.:-]{1,80}) \(terminated by (?P<signal>SIGTERM|SIGINT|SIGQUIT)'
   explanation: Stopped on request[ ({signal})]
-  check:
+  check: &see-programs
     text: See each program's state
     command: supervisorctl status
-  mitigation:
+  mitigation: &fix-start-program
     text: Start it, once you know why it stopped
     command: supervisorctl start {unit}
     risk: whoever stopped it may be in the middle of maintenance
@@ -30,6 +30,18 @@
   - 'INFO stopped: app (terminated by SIGTERM)'
   - 'exited: app (terminated by SIGTERM; not expected)'
   counterexamples: [INFO waiting for app to stop]
+
+- id: supervisord-finished
+  software: supervisord
+  role: lifecycle
+  event: finish
+  patterns: ['exited: (?P<unit>[\w@.:-]{1,80}) \(exit status 0; expected']
+  explanation: Exited with status 0
+  check: *see-programs
+  mitigation: *fix-start-program
+  source: *supervisord
+  examples: ['INFO exited: app (exit status 0; expected)']
+  counterexamples: ['exited: app (exit status 1; not expected)']
 
 - id: supervisord-killed
   software: supervisord

@@ -932,6 +932,16 @@
   examples: ['"msg":"serving initial configuration"']
   counterexamples: ['"msg":"autosaved config"']
 
+- id: caddy-reload
+  software: caddy
+  role: lifecycle
+  event: reload
+  patterns: ['admin\.api\W{1,10}(?:msg":")?load complete']
+  explanation: Reloaded its configuration
+  source: *caddy
+  examples: ['"logger":"admin.api","msg":"load complete"']
+  counterexamples: ['"logger":"admin.api","msg":"received request"']
+
 - id: caddy-shutdown
   software: caddy
   role: lifecycle

@@ -5,9 +5,10 @@ import os
 import re
 import stat
 import time
-from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from pathlib import Path, PurePath
 from typing import NamedTuple, get_args
 
@@ -210,7 +211,10 @@ class FileListing:
     def _add_folder(self, root: Root) -> None:
         options, known = self._saved_options(root.path), len(self.artifacts)
         # Only an evidence folder's layout is trusted: /var/log/kubernetes holds logs, not API objects.
-        for path in self._walk(root.path, root.path.resolve(), root.kind, hidden=False):
+        walk = self._walk(root.path, root.path.resolve(), root.kind, hidden=False)
+        paths = list(islice(walk, 2 * MAX_FILES))
+        alone = _folders_of_one_log(paths)
+        for path in chain(paths, walk):
             parts, folder, baseline, nested = _place(path.parts[len(root.path.parts) :], root)
             if parts == ["alert.json"]:
                 if not baseline:
@@ -220,7 +224,7 @@ class FileListing:
             elif parts == [capture_format.GAPS]:
                 self._problems += capture_format.read_gaps(path)
             elif parts != [capture_format.OPTIONS]:
-                self._add_file(path, folder, baseline, False, options, nested)
+                self._add_file(path, folder, baseline, False, options, nested, path.parent in alone)
         self._leave_out_notes(known)
 
     def _add_archive(self, root: Root, whole: Artifact) -> None:
@@ -241,6 +245,7 @@ class FileListing:
         found = [one for one in found if not any(map(_NEVER_ENTERED.fullmatch, one.path.parts))]
         tops, known = {one.path.parts[0] for one in found}, len(self.artifacts)
         wrapped = len(tops) == 1 and tops.isdisjoint(_FOLDERS) and len(found[0].path.parts) > 1
+        alone = _folders_of_one_log(one.path for one in found)
         for path, artifact in found:
             parts, kind, baseline, nested = _place(path.parts[wrapped:], root)
             artifact, first = replace(artifact, kind=kind or "logs", baseline=baseline), len(self.artifacts)
@@ -249,7 +254,7 @@ class FileListing:
             elif (
                 self.classify(artifact, kind, named=False) and (kept := self.artifacts[first]).kind == "logs"
             ):
-                component = path_component(path.with_name(kept.name), nested)
+                component = path_component(path.with_name(kept.name), nested, path.parent in alone)
                 if component != path_component(PurePath(kept.name)):  # its folder says whose it is
                     self.artifacts[first] = replace(kept, name=f"{component}.{kept.name}")
         self._leave_out_notes(known)
@@ -314,6 +319,7 @@ class FileListing:
         named: bool,
         options: ReadingOptions | None = None,
         nested: bool = False,
+        alone: bool = False,
     ) -> None:
         if len(self._met) >= MAX_FILES:
             raise InputError(f"More than {MAX_FILES:,} files, as far as {path}; name a smaller folder.")
@@ -325,6 +331,7 @@ class FileListing:
             baseline=baseline,
             options=options,
             nested=nested,
+            alone=alone,
         )
         try:
             status = path.stat()
@@ -344,6 +351,11 @@ class FileListing:
         elif (head := self.classify(artifact, kind, named)) is not None:
             self.seen[identity] = Seen(self.artifacts[-1], status.st_size, head[:_FINGERPRINT_BYTES])
         return None
+
+
+def _folders_of_one_log(paths: Iterable[PurePath]) -> set[PurePath]:
+    stems = Counter(folder for folder, _ in {(path.parent, path.name.partition(".")[0]) for path in paths})
+    return {folder for folder, count in stems.items() if count == 1}
 
 
 def _place(inside: Sequence[str], root: Root) -> tuple[list[str], DataKind | None, bool, bool]:

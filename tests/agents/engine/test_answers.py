@@ -92,7 +92,7 @@ async def test_answers_are_counted_and_cited(shop):
         "is mailer up?": "Nothing shows trouble in mailer",
         "is it memory?": "OutOfMemoryError",
         "what should I do?": "1. Raise the heap.",
-        "can I roll back?": "No change is tied",
+        "can I roll back?": "No change that I can see is tied",
         'how often is "connection refused" logged?': "60 log events at shop",
     }
     async with driving(investigate(shop)) as driver:

@@ -117,3 +117,58 @@ def test_a_server_at_its_limit_is_not_sure_when_a_client_had_just_changed(stack)
     cause = leader(stack)
     assert (cause["component"], cause["confidence"]) == ("postgresql", "medium")
     assert "deploying keys" in cause["summary"]
+
+
+def test_the_client_in_an_access_line_is_no_callee(stack):
+    served(stack, "portal", 500, AFTER).lines("portal.log", "{t} ERROR failed with status code 500", AFTER)
+    stack.lines("ledger.log", '{t} INFO [access] 127.0.0.1:38972 - "GET /ledger HTTP/1.1" 500', AFTER)
+    assert [cause["component"] for cause in stack.report()["causes"]][:1] == ["ledger"]
+
+
+@pytest.mark.parametrize(
+    ("change", "error", "is_cause"),
+    [
+        ("applying migration 0042", 'psycopg2.errors.UndefinedColumn: column "site" does not exist', True),
+        ("applied firewall role", "redis: dial tcp 10.0.0.9:6379: i/o timeout", True),
+        ("applied dns plan", "dial tcp: lookup db.example.internal: no such host", True),
+        ("applied dns plan", 'psycopg2.errors.UndefinedColumn: column "site" does not exist', False),
+    ],
+)
+def test_a_change_of_the_kind_that_gives_these_errors_is_their_cause(stack, change, error, is_cause):
+    cause = leader(broken(stack.lines("rollouts.log", f"{{t}} INFO {change}", [ONSET - 1]), error))
+    assert (cause["component"] == "rollouts") is is_cause
+    assert not is_cause or cause["confidence"] != "high"
+
+
+@pytest.mark.parametrize("finishes", [False, True])
+def test_a_job_that_has_not_finished_is_the_cause_of_lock_waits(stack, finishes):
+    stack.lines("tally.log", "{t} INFO starting the count", [20, ONSET - 20])
+    stack.lines("tally.log", "{t} INFO count complete", [21, *[ONSET - 19] * finishes])
+    cause = leader(broken(stack, "(1205, 'Lock wait timeout exceeded; try restarting transaction')"))
+    assert cause["component"] == ("mysql" if finishes else "tally")
+    assert "lock" in cause["summary"]
+
+
+def test_a_call_that_names_nobody_went_to_the_server_that_fell_silent(stack):
+    served(stack, "portal", 504, AFTER).lines("portal.log", "{t} ERROR timeout of 2500ms exceeded", AFTER)
+    cause = leader(stack)
+    assert cause["component"] == "ledger" and cause["confidence"] != "high"
+
+
+def test_one_clients_wrong_password_is_no_incident(stack):
+    for name in ("ledger", "portal"):
+        served(stack, name, 200, AFTER)
+    stack.lines("keys.log", "{t} WARN GET /keys/{n} status=401 client=-", AFTER)
+    assert not stack.lines("keys.log", "{t} WARN bad credentials for visitor {n}", AFTER).report()["causes"]
+
+
+@pytest.mark.parametrize("is_broken", [False, True])
+def test_a_supervised_job_that_finishes_has_not_gone_down(stack, is_broken):
+    stack.lines("supervisord.log", "{t},100 INFO spawned: 'pg-tidy' with pid {n}", [ONSET - 2])
+    stack.lines("supervisord.log", "{t},900 INFO exited: pg-tidy (exit status 0; expected)", [ONSET - 2])
+    stack.lines("pg-tidy.log", "{t} INFO nothing to remove", [ONSET - 2])
+    if is_broken:
+        broken(stack, "visitor {n} could not be greeted")
+    else:
+        served(served(stack, "ledger", 200, AFTER), "portal", 200, AFTER)
+    assert [cause["component"] for cause in stack.report()["causes"]] == ["portal"] * is_broken

@@ -11,6 +11,7 @@ from mcp_servers.analysis.logs.detect.anomaly import LEAST_NORMAL, LONG_LOG, Ano
 from mcp_servers.analysis.logs.detect.citing import cite
 from mcp_servers.analysis.logs.detect.known_faults import known_faults
 from mcp_servers.analysis.logs.detect.lifecycle import Histories
+from mcp_servers.analysis.logs.detect.long_jobs import long_job
 from mcp_servers.analysis.logs.detect.noise import scanned, without_noise
 from mcp_servers.analysis.logs.detect.outages import Outages
 from mcp_servers.analysis.logs.detect.significance import weighed_by_meaning
@@ -74,7 +75,7 @@ def detect(known: Recognition, view: LogWindow, onset: datetime | None) -> Detec
     histories = Histories(known, view)
     outages = Outages(known, view, histories)
     anomalies = weighed_by_meaning(known, view, anomalies)
-    kept = without_noise(store, view, anomalies, histories, outages)
+    kept = without_noise(known, view, anomalies, histories, outages)
     by_series = {anomaly.series: anomaly for anomaly in anomalies if anomaly.events}
     excused = by_series.keys() - {anomaly.series for anomaly in kept}
     faults = [
@@ -90,7 +91,10 @@ def detect(known: Recognition, view: LogWindow, onset: datetime | None) -> Detec
     rest.sort(key=lambda s: (-round(s.strength, 6), s.time or np.inf, -s.events, store.template(s.series)))
     chosen = _fair_share(store, rest)
     findings += with_likely_callees(known, [(one, _finding(known, view, one)) for one in chosen], kept)
-    findings += Triggers(known, view, findings).findings(histories)
+    jobs = list(long_job(known, view, histories, findings))
+    changes = list(Triggers(known, view, findings).findings(histories))
+    cited = {(job.source, job.line) for job in jobs}
+    findings += [*jobs, *(one for one in changes if (one.source, one.line) not in cited)]
     findings.sort(key=lambda finding: -finding.strength)
     return Detection(findings, len(rest) - len(chosen), compared, provoked)
 

@@ -53,7 +53,7 @@ class Histories:
             match = message.meaning.lifecycle or message.meaning.change or _fatal_ending(known, message)
             if not match or not len((cells := in_window(message, view)).key):
                 continue
-            what = match.signature.event or "change"
+            what = "stop" if match.signature.event == "finish" else match.signature.event or "change"
             subject = _subject(known, message, match, float(cells.time[-1]))
             is_numbered = subject and subject != message.writer and any(map(str.isdigit, subject))
             moments = zip(

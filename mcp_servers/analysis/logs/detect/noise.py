@@ -1,6 +1,8 @@
 """Unusual lines that are no sign of an outage: scanners, and the errors of a start or a clean restart."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,36 +12,79 @@ from mcp_servers.analysis.logs.detect.lifecycle import UP, Histories
 from mcp_servers.analysis.logs.detect.outages import BRIEF, Outages
 from mcp_servers.analysis.logs.index.cells import Cells
 from mcp_servers.analysis.logs.index.store import LogWindow, Store, of_series
+from mcp_servers.analysis.logs.recognise.recognition import Recognition
 
 _SERVERS_DOING = (408, 429, 499)
 """Statuses under 500 that a slow or overloaded server brings about."""
+_IP = re.compile(r"(?<![\w./])\d{1,3}(?:\.\d{1,3}){3}(?![\w.])")
 _SETTLING = 5.0
 _MANY, _PROBES = 15, 4
+_ALIKE, _SAME_MOMENT = 0.1, 2.0
 
 
 def without_noise(
-    store: Store, view: LogWindow, anomalies: Sequence[Anomaly], histories: Histories, outages: Outages
+    known: Recognition, view: LogWindow, anomalies: Sequence[Anomaly], histories: Histories, outages: Outages
 ) -> list[Anomaly]:
-    excused = list(_planned_downtimes(histories, outages))
+    store, excused = known.store, list(_planned_downtimes(histories, outages))
+    rejections = [one for one in anomalies if _is_rejection(store, one)]
+    strangers = [one for one in rejections if _is_one_clients(known, one)]
+    rejected = [one for one in rejections if one in strangers or _is_clients_doing(store, view, one)]
+    failed = [one for one in anomalies if store.status_of[one.series] >= 500]
+    # A rejection that a caller turns into its own failure is no client's doing.
+    harmless = [one for one in rejected if not any(_are_twins(one, other) for other in failed)]
     return [
         anomaly
         for anomaly in anomalies
-        if not (_is_clients_doing(store, view, anomaly) or _is_over_with(excused, view, anomaly))
+        if not (anomaly in rejected or _is_over_with(excused, view, anomaly))
+        and not any(_tells_of(store, anomaly, request, request in strangers) for request in harmless)
     ]
+
+
+def _is_rejection(store: Store, anomaly: Anomaly) -> bool:
+    status = int(store.status_of[anomaly.series])
+    return 400 <= status < 500 and status not in _SERVERS_DOING and bool(anomaly.time)
+
+
+def _is_one_clients(known: Recognition, rejection: Anomaly) -> bool:
+    """At a proxy that serves many, nearly all of them go to one address."""
+    store, message = known.store, known.message_of.get(rejection.series)
+    if not (message and len(message.examples) >= _PROBES and known.identity.kind(message.writer) == "proxy"):
+        return False
+    served = [
+        line
+        for one in known.messages
+        if one.writer == message.writer and store.status_of[one.series] == 200
+        for line in one.examples
+    ]
+    usual = {address for line in served for address in _IP.findall(line)}
+    rejected = Counter(address for line in message.examples for address in {*_IP.findall(line)} - usual)
+    return len(usual) >= _PROBES and max(rejected.values(), default=0) >= 0.7 * len(message.examples)
+
+
+def _tells_of(store: Store, line: Anomaly, request: Anomaly, anywhere: bool) -> bool:
+    """As a server's "bad credentials" does of each request that it answers with 401."""
+    is_own = anywhere or store.component_of[line.series] == store.component_of[request.series]
+    agrees = store.status_of[line.series] in (0, store.status_of[request.series])
+    return bool(is_own and agrees) and _are_twins(line, request)
+
+
+def _are_twins(one: Anomaly, other: Anomaly) -> bool:
+    is_as_often = abs(one.events - other.events) <= _ALIKE * other.events
+    return is_as_often and abs((one.time or 0) - (other.time or 0)) <= _SAME_MOMENT
 
 
 def _is_clients_doing(store: Store, view: LogWindow, anomaly: Anomaly) -> bool:
     """Rejected requests matter when they take the place of ones that used to succeed."""
-    status = int(store.status_of[anomaly.series])
-    if not 400 <= status < 500 or status in _SERVERS_DOING or not anomaly.time:
-        return False
+    assert anomaly.time
     cells, text = view.current, store.template(anomaly.series).text
     own = np.flatnonzero(
         (store.component_of == store.component_of[anomaly.series]) & (store.status_of == 200)
     )
     if not len(own):  # then this is a caller's report of being rejected
         return False
-    fine = cells.where(np.isin(cells.key, own))
+    # Requests that fail instead of succeeding were not displaced by these.
+    failing = (store.component_of == store.component_of[anomaly.series]) & (store.status_of >= 499)
+    fine = cells.where(np.isin(cells.key, own) | failing[cells.key])
     if anomaly.events >= _MANY and anomaly.events / 2 <= _shortfall(
         fine, anomaly.time, view
     ) >= 3 * math.sqrt(fine.events.sum() / 2):
@@ -47,6 +92,7 @@ def _is_clients_doing(store: Store, view: LogWindow, anomaly: Anomaly) -> bool:
     same = [series for series in own.tolist() if store.template(series).text == text]
     if not same:
         return text.partition(" /")[0].isupper()
+    same += [series for series in np.flatnonzero(failing).tolist() if store.template(series).text == text]
     cells = cells.where(np.isin(cells.key, same))
     before, after = (
         cells.events[some].sum() for some in (cells.time < anomaly.time, cells.time >= anomaly.time)
@@ -58,7 +104,10 @@ def _is_clients_doing(store: Store, view: LogWindow, anomaly: Anomaly) -> bool:
 def _shortfall(cells: Cells, since: float, view: LogWindow) -> float:
     """How many fewer events came since then than were due."""
     before = cells.events[cells.time < since].sum()
-    return float(before / max(since - view.start, 1) * (view.end - since) - (cells.events.sum() - before))
+    return float(
+        before / max(since - cells.time.min(initial=since), 1) * (view.end - since)
+        - (cells.events.sum() - before)
+    )
 
 
 def scanned(store: Store, view: LogWindow, anomalies: Sequence[Anomaly]) -> set[int]:
@@ -83,14 +132,7 @@ def scanned(store: Store, view: LogWindow, anomalies: Sequence[Anomaly]) -> set[
                 and last <= max(one.last.max() for one in beside) + _SETTLING
             ):
                 found.add(error)
-    twins = (
-        one
-        for one in anomalies
-        if any(
-            one.events == error.events and abs((one.time or 0) - (error.time or 0)) <= 2 for error in found
-        )
-    )
-    return {one.series for one in twins}
+    return {one.series for one in anomalies if any(_are_twins(one, error) for error in found)}
 
 
 def _planned_downtimes(histories: Histories, outages: Outages) -> Iterator[tuple[float, float]]:

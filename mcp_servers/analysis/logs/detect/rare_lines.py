@@ -81,4 +81,11 @@ def _news(known: Recognition, view: LogWindow, message: Message) -> Iterator[tup
     (first, _), (second, _) = moments[:2]
     said = [cite(known.store, message.series, position, "routine_change").summary for _, position in moments]
     before = [said[0] if first - view.start <= 1.5 * (second - first) else "", *said]
-    yield from (moment for moment, now, then in zip(moments, said, before, strict=False) if now != then)
+    news = [moment for moment, now, then in zip(moments, said, before, strict=False) if now != then]
+    # One whose figures differ at most runs only reports its work.
+    if len(news) <= 1 + (not before[0]) or len(moments) < 3 or len(set(map(_without_figures, said))) > 1:
+        yield from news
+
+
+def _without_figures(text: str) -> str:
+    return re.sub(r"\d+", "", text)

@@ -101,7 +101,12 @@ class Triggers:
             pair for pair in self._troubles if pair[1].component not in already and pair[0] - time <= _REACH
         ]
         text = " ".join((brief, *(self._known.store.template(one.message.series).text for one in lines)))
-        shared = [(began, self._shared(text, subject, one)) for began, one in following]
+        kinds = [(began, _kinds_fitting(f"{writer} {text}", one)) for began, one in following]
+        fits = worded[0].is_change and any(some and began - time <= _TOGETHER for began, some in kinds)
+        shared = [
+            (began, self._shared(text, subject, one) | (some if fits else set()))
+            for (began, one), (_, some) in zip(following, kinds, strict=True)
+        ]
         words = {word for _, some in shared for word in some} | ({writer} if self._floods(lines) else set())
         starts = [began for began, some in shared if some] or (
             [] if already else [began for began, _ in shared]
@@ -121,6 +126,7 @@ class Triggers:
         strength = tie * math.exp(-lead * (rate / (_SELDOM if words else 1) + 1 / (4 * _REACH)))
         return replace(
             finding,
+            kind="fitting_change" if fits else finding.kind,
             role="change" if strength >= _WORTH_WEIGHING else "context",
             strength=round(strength, 3),
             affects=tuple(dict.fromkeys(hit)),
@@ -173,6 +179,15 @@ def _together(lines: Sequence[RareLine]) -> list[Happening]:
         else:
             found.append([line])
     return found
+
+
+def _kinds_fitting(change: str, error: Finding) -> set[str]:
+    said = f"{error.failure} {error.explanation} {error.brief}".lower()
+    return {
+        kind
+        for kind, words in load("wording.yaml")["brings_about"].items()
+        if re.search(words["change"], change.lower()) and re.search(words["error"], said)
+    }
 
 
 def _stems(text: str) -> set[str]:

@@ -46,7 +46,7 @@ _STATUS = re.compile(
     r"|\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) \S{1,200}+(?: ->| -)?)[ =:\"]{1,3}([1-5]\d\d)"
     r"(?!\.?\w| (?!in |for |from |after |on |to |with |while |took )[a-z]++\b(?!=))"
 )
-_REQUEST = re.compile(r"[A-Z]{3,7} \S+$")
+_REQUEST = re.compile(r'[A-Z]{3,7} \S+$|[\da-f.:\[\]]+ - "[A-Z]{3,7} /')
 _DURATION = re.compile(r"(?<![\w.])\d++(?:\.\d++)?(?= ?ms\b|s\b)")
 _TOOK = re.compile(
     r"\b(?:[Tt]ook|(?:[Dd]uration|[Ll]atency|[Ee]lapsed)(?: time)?:?|(?:[Cc]ompleted|[Ff]inished|[Hh]andled"

@@ -104,7 +104,8 @@ class Identity:
         return [
             name
             for name in self.components
-            if self.kind(name) in ("", "runtime") and not is_witness(name) and not is_host_log(name)
+            if self.kind(name) in ("", "runtime") and not is_witness(name)
+            if not is_host_log(name) or name in self._routes  # a service can be called auth or mail too
         ]
 
     def running(self, server: str) -> list[str]:
@@ -313,6 +314,7 @@ class Identity:
         if name := (call.failure != "error" and self.fell_silent(time, candidates)) or only:
             return Callee(name, called)
         name = call.backend.rpartition("/")[2] or called
+        candidates = [name for name in candidates if name in self._steady] or candidates
         return Callee(name, called, candidates=tuple(candidates) if is_proxy else ()) if name else None
 
 

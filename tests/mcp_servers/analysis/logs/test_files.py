@@ -121,3 +121,20 @@ def test_past_the_template_limit_errors_are_still_told_apart(logs, monkeypatch):
 def test_logs_that_are_all_empty_are_a_gap(logs):
     logs.write("shop.log", "")
     assert [(p.reason, "shop.log" in p.detail) for p in logs("new_patterns").problems] == [("no_data", True)]
+
+
+def test_a_folder_names_the_logs_that_only_say_which_part_wrote_them(logs):
+    owners = {
+        "billing/production.log": "billing",
+        "settler/worker.log": "settler",
+        "punch-ingest/ingest.log": "punch-ingest",
+        "portal/django.log": "portal",
+        "shop/worker.log": "worker",
+        "shop/web.log": "web",
+        "postgresql/standby.log": "standby",
+        "fares/catalina.out": "fares",
+        "fares/localhost_access_log.2026-03-12.txt": "fares",
+    }
+    for path in owners:
+        logs.write(path, logs.routine(range(3)))
+    assert {one.component for one in logs.patterns()} == set(owners.values())

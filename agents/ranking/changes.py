@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from agents.ranking.contributions import MAIN_SHARE, Contribution, Suspect
 from agents.ranking.system import System
+from agents.ranking.triggers import is_misdirected
 from agents.ranking.weighting import WeightedFinding
 from mcp_servers.evidence import NOTABLE, Finding
 from mcp_servers.knowledge import addresses
@@ -76,6 +77,7 @@ def excuses(
         or may_be_the_callers(finding)
         or finding.failure in ("unresolved", "denied", "tls")
         or (finding.failure == "refused" and accused not in system.observed and ":" in accused)
+        or is_misdirected(error, system)
     )
     if not may_be_wrong or has_expired(finding):
         return 0

@@ -48,7 +48,7 @@ def shows_harmful_mechanism(suspect: Suspect, case: Assessment) -> bool:
 
 def _is_mechanism(sign: Contribution, suspect: Suspect) -> bool:
     """It says how the component failed, and nothing else accounts for it."""
-    if sign.weight < NOTABLE:
+    if sign.weight < NOTABLE or sign.finding.has(Trait.OCCASIONAL):
         return False
     if sign.how == "changed":
         return any(other.how == "own" and other.weight >= NOTABLE for other in suspect.contributions)

@@ -46,6 +46,8 @@ class Trait(Flag):
     """Whom it blames was told from timing alone."""
     NEW_LINE = auto()
     """A calm line that was first logged just before the onset."""
+    OCCASIONAL = auto()
+    """An error in few of the component's requests, as bad input also gives."""
     COMMIT = auto()
     """A commit. Its strength is how closely its diff is tied to the failure."""
 
@@ -54,6 +56,7 @@ _WITH_TRAITS = {
     "new_pattern": Trait.LOGGED,
     "guessed_call": Trait.LOGGED | Trait.GUESSED,
     "first_seen": Trait.NEW_LINE,
+    "occasional_error": Trait.LOGGED | Trait.OCCASIONAL,
     "surge": Trait.LOGGED,
     "skipped_step": Trait.LOGGED,
     "known_fault": Trait.LOGGED | Trait.DECISIVE,

@@ -52,11 +52,12 @@ bad_words: [err, error, fatal, crit, critical, severe, panic, warn, warning, fai
 # Somebody or something altered the program, in a line that is logged only now and then.
 altered:
 - '\b(?:config\w*|settings?|options?|flags?|features?|toggles?|param\w*|propert\w+|polic\w+|rules?|routes?|keys?|secrets?|cert\w*|credentials?|schemas?|tables?|limits?|modes?|levels?|templates?|models?)\b.{0,80}?\b(?:changed|updated|(?:re)?loaded|refreshed|applied|set to|enabled|disabled|rotated|switched|activated|now\b)'
-- '\b(?:chang|updat|(?:re)?load|refresh|appl[iy]|enabl|disabl|rotat|switch|activat)(?:ed|ing)\b.{0,40}?\b(?:config\w*|settings?|options?|flags?|features?|param\w*|polic\w+|rules?|routes?|keys?|secrets?|cert\w*|credentials?|schemas?|limits?|modes?)\b'
+- '\b(?:chang|updat|(?:re)?load|refresh|appl[iy]|enabl|disabl|rotat|switch|activat)(?:ed|ing)\b.{0,40}?\b(?:config\w*|settings?|options?|flags?|features?|param\w*|polic\w+|rules?|routes?|keys?|secrets?|cert\w*|credentials?|schemas?|limits?|modes?)\b(?!=)'
 - '\b(?:updated|modified|wrote|rewrote|replaced) /\S|\b(?:added|removed|deleted|revoked)\b(?! \d+ keys).{0,30}\b(?:rules?|records?|routes?|polic\w+|grants?|keys?)\b'
-- '\breloaded [a-z]|\bappl(?:ied|ying)\b|\bpublished /|\bchanged: \['
+- '\breloaded [a-z]|\bappl(?:ied|ying) (?![\w.]+=)[\w/]|\bpublished /|\bchanged: \['
 - '\bmigrat(?:ing|ed)\b|\b(?:running|ran|appl[iy]\w*|starting)\b.{0,30}\bmigration|\bmigration\b.{0,60}\b(?:applied|complete\w*|done|start\w*)\b'
 - '\b(?:deploy(?:ed|ing)|roll(?:ed|ing) (?:out|back)|upgrad(?:ed|ing)|switch(?:ed|ing) to)\b'
+- '\b(?:release|config\w*)\b.{0,30}\b(?:started|reload)\b|\bwrote (?:a )?new\b'
 - '\bold\W.{0,80}\bnew\W'
 
 # It took on work that it does not usually do.
@@ -68,7 +69,9 @@ undertaken:
 
 # A job's run is over, or goes on.
 finished: ['\b(?:done|complete\w*|finish\w*|committed|written|applied|deployed|rolled out|succe\w+|exit\w*|fail\w*|error|abort\w*|cancel\w*|ok|ended)\b']
-under_way: ['\b(?!warning)[a-z]{3,}ing\b|\b(?:start\w*|beg[iu]n|acquired)\b']
+under_way:
+- '\b(?:start\w*|beg[iu]n|acquired)\b'
+- '\b(?:runn|apply|build|copy|check|load|read|writ|render|open|dump|export|import|process|comput|scan|warm|migrat|sync|index)ing\b'
 progress: ['\b\d+ ?(?:/|of) ?\d+\b(?![/.:])', '\d ?%']
 
 # Kinds of change, each with the errors that it brings about when it goes wrong.
@@ -86,7 +89,7 @@ brings_about:
     change: '\bcert|\btls\b|\bssl\b|\bca.bundle|trust.?store'
     error: '\btls\b|certificate'
   credentials:
-    change: 'password|secret|credential|signing.key|api.key|\bgrants?\b|\bacl\b'
+    change: 'password|secret|credential|signing.key|api.key|rotat|\bgrants?\b|\bacl\b'
     error: 'denied|password|authenticat|unauthori[sz]ed|\b40[13]\b'
 
 # What a job that runs long does to others.

@@ -172,3 +172,11 @@ def test_a_supervised_job_that_finishes_has_not_gone_down(stack, is_broken):
     else:
         served(served(stack, "ledger", 200, AFTER), "portal", 200, AFTER)
     assert [cause["component"] for cause in stack.report()["causes"]] == ["portal"] * is_broken
+
+
+@pytest.mark.parametrize(("seconds", "is_cause"), [(range(40, END, 50), False), (range(ONSET, END, 6), True)])
+def test_an_exception_in_few_requests_counts_only_once_it_has_begun(stack, seconds, is_cause):
+    served(served(stack, "ledger", 200, AFTER), "portal", 200, AFTER)
+    stack.lines("ledger.log", "{t} ERROR request failed: KeyError: 'total'", seconds)
+    causes = [(one["component"], one["confidence"]) for one in stack.report()["causes"]]
+    assert causes == [("ledger", "medium")] * is_cause

@@ -10,7 +10,7 @@ from mcp_servers.analysis.logs.parse.severity import Severity
 from mcp_servers.analysis.logs.recognise.messages import Message
 from mcp_servers.analysis.logs.recognise.recognition import Recognition
 from mcp_servers.knowledge.catalogue import Match, Signature, matches
-from mcp_servers.knowledge.names import workload
+from mcp_servers.knowledge.names import is_bare, workload
 from mcp_servers.knowledge.software import SERVER_KINDS, named
 
 UP = ("start", "ready", "restart", "recover")
@@ -74,6 +74,19 @@ class Histories:
             if any(event.what in DOWN and event.match is not _FATAL for event in events):
                 events[:] = [event for event in events if event.match is not _FATAL]
             events.sort(key=lambda event: (event.time, event.position))
+        self.jobs = {name for name in self.of if self._is_job(known, name)}
+
+    def _is_job(self, known: Recognition, name: str) -> bool:
+        """It ends of its own accord, or it first runs when everything else is at work already."""
+        events, store, identity = self.of[name], known.store, known.identity
+        if is_bare(name) or identity.addresses_of(name):
+            return False
+        is_called_up = events[0].what in UP and not self.is_first_start(name, events[0])
+        has_finished = any(event.match.signature.event == "finish" for event in events)
+        if not identity.is_steady(name):
+            return has_finished or (is_called_up and not identity.kind(name))
+        has_requests = store.status_of[store.component_of == store.components.index(name)].any()
+        return is_called_up and not (has_requests or identity.kind(name)) and events[0].message.writer != name
 
     def changed_before(self, component: str, time: float) -> Event | None:
         """Its restart or reload just before this time."""

@@ -107,5 +107,5 @@ def _run_through(lines: Sequence[_Line], onset: float, end: float) -> list[_Line
         return []
     if any(line.message is run[0].message for line in run[1:]):
         return []  # it has begun again, so this is all that a run logs
-    is_begun = (earlier or _BEGUN.search(run[0].text)) and _UNDER_WAY.search(run[-1].text)
+    is_begun = (earlier or _BEGUN.search(run[0].text)) and any(_UNDER_WAY.search(line.text) for line in run)
     return run if is_begun or any(_PROGRESS.search(line.text) for line in run[1:]) else []

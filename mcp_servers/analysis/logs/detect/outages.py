@@ -19,7 +19,7 @@ from mcp_servers.knowledge.advice import worded
 from mcp_servers.knowledge.catalogue import known as known_as
 from mcp_servers.knowledge.catalogue import matches
 from mcp_servers.knowledge.data import load
-from mcp_servers.knowledge.names import is_bare, is_host_log, is_witness
+from mcp_servers.knowledge.names import is_host_log, is_witness
 from mcp_servers.knowledge.software import SERVER_KINDS, programs
 from mcp_servers.masking import mask
 
@@ -70,7 +70,7 @@ class Outages:
         for name, events in self._histories.of.items():
             if not is_witness(name):
                 serves = name in blamed or self._serves(name)
-                if serves or any(event.what in DIED for event in events) or not self._is_job(name):
+                if serves or any(event.what in DIED for event in events) or name not in self._histories.jobs:
                     yield from self._outage(name, serves, troubles, faults)
                 changes += (one for one in self._changes(name, events) if serves or one[1].what == "change")
         felt = [
@@ -88,21 +88,12 @@ class Outages:
         if identity.kind(name) == "system" or is_host_log(name):
             return False
         is_known = identity.kind(name) in (*SERVER_KINDS, "runtime") or name in programs()
-        if (is_known and (identity.is_steady(name) or is_bare(name))) or identity.addresses_of(name):
-            return True
-        return not self._is_job(name) and (
-            is_known or identity.is_steady(name) or name in self._known.controls
+        return name not in self._histories.jobs and (
+            is_known
+            or bool(identity.addresses_of(name))
+            or identity.is_steady(name)
+            or name in self._known.controls
         )
-
-    def _is_job(self, name: str) -> bool:
-        """It ends of its own accord, or it first runs when everything else is at work already."""
-        events, store = self._histories.of[name], self._known.store
-        is_called_up = events[0].what in UP and not self._histories.is_first_start(name, events[0])
-        has_finished = any(event.match.signature.event == "finish" for event in events)
-        if not self._known.identity.is_steady(name):
-            return has_finished or is_called_up
-        has_requests = store.status_of[store.component_of == store.components.index(name)].any()
-        return has_finished and is_called_up and not has_requests
 
     def _downtimes(self, name: str, events: list[Event]) -> list[Downtime]:
         found: list[Downtime] = []

@@ -59,7 +59,7 @@ def rare_lines(known: Recognition, view: LogWindow, histories: Histories) -> Ite
                 if time in cells.time
             ]
         elif message.cells.time[0] >= settled:
-            is_job = is_ours and bool(_UNDERTAKEN.search(text))
+            is_job = is_ours and (writer in histories.jobs or bool(_UNDERTAKEN.search(text)))
             runs = (
                 1 if known.identity.is_steady(writer) or not is_ours else None
             )  # a job logs each of its runs
@@ -68,7 +68,7 @@ def rare_lines(known: Recognition, view: LogWindow, histories: Histories) -> Ite
         else:
             continue
         # A program loads its settings as it starts, and that start is told already.
-        starts = [event.time for event in histories.of.get(writer, ())]
+        starts = [event.time for event in histories.of.get(writer, ()) if writer not in histories.jobs]
         yield from (one for one in lines if not any(-2 <= one.time - time <= _STARTING for time in starts))
 
 

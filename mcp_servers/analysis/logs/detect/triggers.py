@@ -102,7 +102,7 @@ class Triggers:
         ]
         text = " ".join((brief, *(self._known.store.template(one.message.series).text for one in lines)))
         kinds = [(began, _kinds_fitting(f"{writer} {text}", one)) for began, one in following]
-        fits = worded[0].is_change and any(some and began - time <= _TOGETHER for began, some in kinds)
+        fits = any(some and began - time <= _TOGETHER for began, some in kinds)
         shared = [
             (began, self._shared(text, subject, one) | (some if fits else set()))
             for (began, one), (_, some) in zip(following, kinds, strict=True)

@@ -71,7 +71,9 @@ def read_call(text: str, frames: str, match: Match | None) -> Call:
     hits = ((name, hit[0]) for name, pattern in _failures().items() if (hit := pattern.search(lowered)))
     worded, words = next(hits, (None, ""))
     # A driver's "no server is available" or "I/O error" goes on to say why.
-    is_closer = (known in _VAGUE and worded in _CONCRETE) or (known, worded) == ("reset", "timeout")
+    is_closer = (known in _VAGUE and worded in _CONCRETE) or (
+        known in ("reset", "refused") and worded == "timeout"
+    )
     failure = worded if is_closer or not known else known
     values = match.values if match else {}
     stated = [address(values.get("host", "localhost"), values["port"])] if "port" in values else []

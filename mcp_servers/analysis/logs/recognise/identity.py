@@ -33,6 +33,7 @@ from mcp_servers.knowledge.software import (
 
 _SILENT_WITHIN = 10.0
 """Seconds between a component's last line and the first call to it that fails."""
+_TIMEOUT = 30.0
 _SMALL, _TOO_MANY_TO_GUESS = 12, 100
 
 
@@ -161,14 +162,12 @@ class Identity:
             if self.kind(server) != "proxy":
                 yield from ((name, server) for name in sorted(named) if name not in self.peers(server))
 
-    def fell_silent(self, time: float, among: Iterable[str]) -> str | None:
+    def fell_silent(self, time: float, among: Iterable[str], within: float = _SILENT_WITHIN) -> str | None:
         """The one component that logged steadily until this time, and nothing since."""
         if self._end < time + _SILENT_WITHIN:
             return None
         found = [
-            name
-            for name in among
-            if name in self._steady and -_SILENT_WITHIN <= self.last_line[name] - time <= 1.5
+            name for name in among if name in self._steady and -within <= self.last_line[name] - time <= 1.5
         ]
         return found[0] if len(found) == 1 else None
 
@@ -182,6 +181,17 @@ class Identity:
         if is_named and call.failure == "unresolved":
             return None
         server = self._server(call, writer) or self._learnt.get(called)
+        # A pooler complains when its database hangs, so one that falls silent hangs itself.
+        poolers = [
+            name for name, one in self.software.items() if (one.kind, one.watches) == ("proxy", server)
+        ]
+        if (
+            server
+            and not called
+            and call.failure == "timeout"
+            and (name := self.fell_silent(time, poolers, _TIMEOUT))
+        ):
+            return Callee(name)
         if server and (found := [name for name in self.running(server) if name != writer]):
             name = found[0] if len(found) == 1 else self.fell_silent(time, found)
             if (
@@ -194,6 +204,8 @@ class Identity:
             # A name that is not ours may be another server of the kind, such as a managed one.
             if name and not (is_named and re.search(r"\.(?:com|net|io|cloud)$", host)):
                 return self._unless_elsewhere(name, called, call)
+        if is_witness(writer) and (is_named or not called) and (edge := self._edge_for(call, called)):
+            return edge
         if is_named:
             return None
         if server:
@@ -220,6 +232,16 @@ class Identity:
                 shared = any(same_route(one, other) for one in routes for other in self._routes[proxy])
                 if name != proxy and shared and (self.kind(name) != "proxy" or self._is_behind(name, proxy)):
                     yield proxy, name
+
+    def _edge_for(self, call: Call, called: str) -> Callee | None:
+        """A probe that cannot connect to a public name was calling the outermost proxy with that route."""
+        proxies = [
+            name
+            for name, routes in self._routes.items()
+            if self.kind(name) == "proxy" and call.route in routes
+        ]
+        edge = max(proxies, key=lambda name: len(self._routes[name]), default=None)
+        return Callee(edge, called) if edge and call.failure in ("tls", "refused") else None
 
     def _is_behind(self, one: str, other: str) -> bool:
         """Of two proxies with the same requests, a web server stands behind a balancer or a cache."""

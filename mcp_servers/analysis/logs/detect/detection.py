@@ -56,6 +56,7 @@ class Detection(NamedTuple):
 
 def detect(known: Recognition, view: LogWindow, onset: datetime | None) -> Detection:
     store, alerted = known.store, onset.timestamp() if onset else None
+    store.severity_of[:] = known.severities  # an earlier window may have raised some
     telling = {one.series for one in known.messages if one.meaning.is_trouble or one.meaning.call.failure}
     anomalies = list(risen(store, view, alerted))
     anomalies += timed_errors(store, view, alerted, [anomaly.series for anomaly in anomalies], telling)

@@ -79,11 +79,13 @@ def known_faults(
         if one.series not in excused
         if one.time and one.strength >= NOTABLE and known.store.severity_of[one.series] >= Severity.ERROR
     ]
-    explained_away: set[int] = set()
-    for (component, _), seen in ranked[:_MOST]:
-        if any((component, other) in groups for other in seen[0].match.signature.unless):
-            explained_away.update(one.message.series for one in seen)
-            continue
+    explained = {
+        key: seen
+        for key, seen in groups.items()
+        if any((key[0], other) in groups for other in seen[0].match.signature.unless)
+    }
+    explained_away = {one.message.series for seen in explained.values() for one in seen}
+    for (component, _), seen in [item for item in ranked if item[0] not in explained][:_MOST]:
         is_felt = _is_felt(component, seen, failures)
         if not is_felt and all(one.message.series in excused for one in seen):
             continue

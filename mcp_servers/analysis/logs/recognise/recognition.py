@@ -36,6 +36,8 @@ class Recognition:
         self.identity = Identity(store, self.messages, options.aliases)
         self.routine = self._regrade()
         """The series that are known to be no sign of an outage."""
+        self.severities = store.severity_of.copy()
+        """As they are whatever the window."""
 
     def callee(self, message: Message) -> Callee | None:
         return self._callees.get(id(message))

@@ -261,7 +261,7 @@ class _Questions:
                     files = files_of(columns.store, view, names)
                     events = columns.between(max(start, earliest), end, files, only_requests=True)
                     among = _within(events, scope) & (events.time >= earliest)
-                    among = _of(events, among, names)
+                    among = events.requests_of(names, among)
                     outer = from_outside(events, among) if component == "" else among
                     edge = listed(names) + " (from outside its host)" * bool((outer != among).any())
                     yield _Selection(events, outer, "request", fetched, edge, view.end)

@@ -7,7 +7,7 @@ from agents.engine.answers.question import Question
 from agents.engine.answers.requests import began
 from agents.engine.answers.situation import Situation, dated, marks, said
 from agents.report import Cause, Evidence
-from mcp_servers.evidence import is_failure
+from mcp_servers.evidence import Trait, is_failure
 from mcp_servers.evidence.bounds import clip, counted
 from mcp_servers.evidence.impact import Totals
 from mcp_servers.evidence.times import clock, iso
@@ -154,7 +154,7 @@ async def onset(now: Situation, asked: Question) -> AsyncIterator[str]:
         yield dated(first) if first else f"{component} shows no trouble."
     early = [e for e in now.troubles if e.finding.time and e.finding.time >= start.replace(microsecond=0)]
     early.sort(key=lambda e: (int((e.finding.time or start).timestamp()), e.finding.role != "fault"))
-    for first in early[:1]:
+    for first in (*early[:1], *[e for e in early if e.finding.has(Trait.LOGGED) and e.finding.count][:1]):
         yield dated(first)
     if entry and Totals.of(entry.finding).failed:
         yield said(entry, named=False)

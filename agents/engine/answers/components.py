@@ -48,7 +48,7 @@ async def _state_of(now: Situation, component: str) -> AsyncIterator[str]:
             f"{component} is running, but {'all' if totals.failed == totals.total else 'some of'} "
             f"its requests fail."
         )
-    elif unanswered and not alive and not (totals and totals.total):
+    elif unanswered and (leads or not alive) and not (totals and totals.total):
         refuses = unanswered[0].finding.failure == "refused"
         yield (
             f"{component} looks down: it refuses connections."
@@ -59,6 +59,8 @@ async def _state_of(now: Situation, component: str) -> AsyncIterator[str]:
         yield f"{component} had trouble, which has stopped showing.{alive}"
     elif own and not (leads or complaints) and all(entry.finding.signal == "silence" for entry in own):
         yield f"{component} logs less than it did, but no error names it: it may only be getting no work."
+    elif own and not (leads or complaints) and all(entry.finding.signal == "traffic" for entry in own):
+        yield f"The traffic of {component} changed, but nothing shows it failing or slow."
     elif own or leads:
         yield f"{component} is {'running, but ' * bool(alive)}in trouble."
     elif totals and totals.total:

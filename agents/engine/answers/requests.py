@@ -82,6 +82,16 @@ async def _narrowed(now: Situation, asked: Question) -> AsyncIterator[str]:
         return
     yield said(entry, named=False)
     rows = records(entry.finding)
+    if asked.path and not where and (by_status := await _count(now, asked, where=[], group_by=["status"])):
+        counts = [f"{row['status']} for {row['count']:,}" for row in records(by_status.finding)]
+        yield f"By status: {listed(counts, _SHOWN) or 'none'}. [{by_status.id}]"
+    if (
+        where
+        and asked.has("who|whom|clients?|ips?|address(?:es)?")
+        and (by_client := await _count(now, asked, where=where, group_by=["client"]))
+    ):
+        counts = [f"{row['client'] or 'none'} {row['count']:,}" for row in records(by_client.finding)]
+        yield f"By client: {listed(counts, 4)}. [{by_client.id}]"
     if where and rows:
         yield "By endpoint: " + listed([f"{row['endpoint']} {row['count']:,}" for row in rows], _SHOWN) + "."
     elif len(rows) > 1:

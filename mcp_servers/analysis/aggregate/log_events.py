@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -17,6 +17,7 @@ from mcp_servers.analysis.logs.index.digest import Batch, Reader
 from mcp_servers.analysis.logs.index.event_columns import EventColumns
 from mcp_servers.analysis.logs.index.logfile import LogFile, Stretch, extent
 from mcp_servers.analysis.logs.index.pattern_table import Pattern
+from mcp_servers.analysis.logs.index.repeats import repeats
 from mcp_servers.analysis.logs.index.store import Store
 from mcp_servers.analysis.logs.parse.records import without_colour
 from mcp_servers.analysis.logs.parse.severity import Severity
@@ -150,6 +151,17 @@ class LogEvents(Events):
         if field in _PAIRED:
             return _joined(*self._extracted(_PAIRED[field], among))
         return self._extracted([field], among)[0]
+
+    def requests_of(self, names: Collection[str], among: Flags) -> Flags:
+        """Those that these components served, each once."""
+        (codes, values), found = self.column("component", among), np.zeros(len(among), bool)
+        for own in (among & (codes == code) for code, name in enumerate(values) if name in names):
+            counts = np.bincount(self._pattern[own], self.weight[own], len(self._patterns)).astype(float)
+            seen, counted = np.flatnonzero(counts), np.zeros(len(counts), bool)
+            kinds = [(self._patterns[at].text, self._patterns[at].status) for at in seen.tolist()]
+            counted[seen] = ~repeats(kinds, counts[seen])
+            found |= own & counted[self._pattern]
+        return found
 
     def read_ahead(self, fields: Iterable[str], among: Flags) -> None:
         wanted = (name for one in fields for name in _PAIRED.get(one, (one,)))

@@ -109,7 +109,7 @@ async def test_answers_are_counted_and_cited(shop):
         assert "mailer handled request 179" in focused.text
 
 
-async def test_caddy_is_counted_by_endpoint_without_the_calls_from_its_own_host(tmp_path):
+async def test_caddy_is_counted_by_endpoint_without_its_error_lines_or_the_calls_from_its_own_host(tmp_path):
     folder = write_incident(tmp_path)
     lines = [
         json.dumps(
@@ -125,6 +125,7 @@ async def test_caddy_is_counted_by_endpoint_without_the_calls_from_its_own_host(
         for second in range(0, 1790, 5)
         for client, path in (("10.0.0.7", "/pay"), ("127.0.0.1", "/internal/price"))
     ]
+    lines += [line.replace("handled request", "EOF") for line in lines if '"status": 502' in line]
     (folder / "logs" / "caddy.log").write_text("\n".join(lines) + "\n")
     async with driving(investigate(folder)) as driver:
         await driver.turn()

@@ -9,6 +9,7 @@ import numpy as np
 
 from mcp_servers.analysis.logs.detect.citing import cite
 from mcp_servers.analysis.logs.index.cells import Cells
+from mcp_servers.analysis.logs.index.repeats import repeats
 from mcp_servers.analysis.logs.index.store import LogWindow, Store, of_series, round_step
 from mcp_servers.analysis.logs.parse.shapes import Flags, Floats
 from mcp_servers.analysis.logs.recognise.recognition import Recognition
@@ -46,6 +47,9 @@ def request_findings(
     for component in busiest[:_MOST_COMPONENTS]:
         checkpoint()
         cells = served.where(owner == component)
+        keys, inverse = np.unique(cells.key, return_inverse=True)
+        kinds = [(store.template(key).text, int(store.status_of[key])) for key in keys.tolist()]
+        cells = cells.where(~repeats(kinds, np.bincount(inverse, cells.events).astype(float))[inverse])
         baseline = normal.where(store.component_of[normal.key] == component)
         for metric, unit in (("error_rate", "%"), ("mean_latency", "ms")):
             if finding := _judged(store, cells, baseline, metric, unit, onset):

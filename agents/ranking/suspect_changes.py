@@ -27,6 +27,8 @@ _LONG_BEFORE = timedelta(hours=6)
 _RESTART_FOLLOWS = timedelta(minutes=5)
 _SETTING = re.compile(r"\b[a-z]++(?:_[a-z]++){2,}\b|\b(?!127\.)\d++(?:\.\d++){3}:\d++")
 _TIMING_ALONE = 0.15
+_ONLY_TIMING = "Only its timing ties it to the failure."
+_FITS = "The errors are of the kind that such a change gives."
 
 
 def commit_query(case: RankingInput, diagnosis: Diagnosis) -> dict[str, Any]:
@@ -147,12 +149,17 @@ def _other_changes(
         # A restart changes nothing by itself, and a deploy whose commit is not listed lost the comparison.
         if not tie and (change.has(Trait.LIFECYCLE) or (change.commit and has_commits)):
             weight /= 2
+        whose = (
+            f"{names[0]}: "
+            if change.has(Trait.LIFECYCLE) and names and names[0] not in change.summary
+            else ""
+        )
         yield (
             weight,
             SuspectChange(
                 component=change.component and system.component(change.component),
                 commit=change.commit or None,
-                text=f"{change.summary.rstrip('. ')}. {tie or 'Only its timing ties it to the failure.'}",
+                text=f"{whose}{change.summary.rstrip('. ')}. {tie or _ONLY_TIMING}",
                 confidence="medium" if tie and weight >= 0.25 else "low",
                 citations=(entry.id,),
             ),
@@ -161,13 +168,15 @@ def _other_changes(
 
 def _tie(change: Finding, errors: Sequence[Finding], is_resource: bool) -> str:
     """A resource, such as a table, has no logs of its own. A service is named by each caller it fails."""
+    if change.has(Trait.FITTING):
+        return _FITS
     effects = {signature.effect for signature in known(change.signatures, "change")}
     written = set(re.findall(r"[\w-]+", message_of(change.excerpt))) - {change.component}
     for error in errors:
         if ports := set(change.ports) & set(error.ports):
             return f"The errors name its port, {min(ports)}."
         if effects.intersection(error.signatures):
-            return "The errors are of the kind that such a change gives."
+            return _FITS
         if is_resource and change.component in error.targets:
             return f"The errors name {change.component}."
         if names := {name for name in written.intersection(error.mentions) if "_" in name}:

@@ -6,7 +6,7 @@ from datetime import datetime
 from agents.ranking.inputs import RankingInput
 from agents.ranking.weighting import WeightedFinding
 from agents.report import Cause, Moment
-from mcp_servers.evidence import NOTABLE, Trait
+from mcp_servers.evidence import NOTABLE, Finding, Trait
 
 _MAX_TROUBLES = 12
 _MAX_CHANGES = 8
@@ -45,7 +45,7 @@ def timeline(
     events = [
         Moment(
             time=finding.time,
-            text=f"{finding.component}: {finding.summary}",
+            text=f"{finding.component}: {_told(finding)}",
             citations=(entry.id,),
             kind="change",
         )
@@ -68,7 +68,13 @@ def _moment(time: datetime, weighted: WeightedFinding) -> Moment:
     finding = weighted.finding
     return Moment(
         time=time,
-        text=f"{weighted.component}: {finding.summary}",
+        text=f"{weighted.component}: {_told(finding)}",
         citations=(weighted.evidence.id,),
         kind="change" if finding.role == "change" else "error" if finding.signal == "errors" else "shift",
+    )
+
+
+def _told(finding: Finding) -> str:
+    return (
+        f"It logged: {finding.brief}" if finding.has(Trait.SUSPECTED) and finding.brief else finding.summary
     )

@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
+from functools import cache, partial
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from mcp_servers.analysis.aggregate import query
-from mcp_servers.analysis.aggregate.edge import edge_of, files_of, from_outside, requests_served
+from mcp_servers.analysis.aggregate.edge import clients_seen, edge_of, files_of, from_outside, requests_served
 from mcp_servers.analysis.aggregate.events import Events
 from mcp_servers.analysis.aggregate.impact import LOOK_BACK, common_traits, impact
 from mcp_servers.analysis.aggregate.log_events import LogColumns
@@ -254,7 +255,9 @@ class _Questions:
                     if component is None
                     else _named(component, served)
                     if component
-                    else edge_of(served, self._calls(scope))
+                    else edge_of(
+                        served, self._calls(scope), cache(partial(clients_seen, columns.store, view))
+                    )
                 )
                 if names:
                     start, end = _limits(scope)

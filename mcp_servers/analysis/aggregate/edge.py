@@ -1,17 +1,20 @@
 """Where requests enter the system, so that one that passes through several components counts once."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 
 from mcp_servers.analysis.aggregate.events import Events
+from mcp_servers.analysis.aggregate.fields import places_in
 from mcp_servers.analysis.logs.index.logfile import LogFile
 from mcp_servers.analysis.logs.index.store import LogWindow, Store
+from mcp_servers.analysis.logs.parse.records import without_colour
 from mcp_servers.analysis.logs.parse.shapes import Flags
 from mcp_servers.knowledge.names import is_witness
 
 _SAMPLE, _FEW = 500, 0.1
+_MOST_PROXIES, _SAMPLED_CLIENTS, _MANY_CLIENTS = 4, 12, 3
 _OUTERMOST_FIRST = [
     re.compile(rf"(?i)(?<![a-z])(?:{names})(?![a-z])")
     for names in (
@@ -22,7 +25,9 @@ _OUTERMOST_FIRST = [
 ]
 
 
-def edge_of(served: Mapping[str, float], calls: Collection[tuple[str, str]]) -> list[str]:
+def edge_of(
+    served: Mapping[str, float], calls: Collection[tuple[str, str]], clients: Callable[[str], int]
+) -> list[str]:
     """Of the components that log their requests, by how many: the outermost, with its replicas."""
     ours = [name for name in served if not is_witness(name)] or list(served)
     called = {callee for caller, callee in calls if caller in ours and caller != callee}
@@ -30,7 +35,25 @@ def edge_of(served: Mapping[str, float], calls: Collection[tuple[str, str]]) -> 
     busy = [name for name in entries if served[name] * 10 >= max(served[one] for one in entries)]
     named = ([name for name in busy if kind.search(name)] for kind in _OUTERMOST_FIRST)
     first = max(next(filter(None, named), entries), key=served.__getitem__, default="")
+    proxies = [name for name in busy if any(kind.search(name) for kind in _OUTERMOST_FIRST)][:_MOST_PROXIES]
+    if len(proxies) > 1:  # an inner one has only the outer one for a client
+        first = max(
+            proxies,
+            key=lambda name: (clients(name) >= _MANY_CLIENTS * clients(first), name == first, served[name]),
+        )
     return [name for name in entries if _stem(name) == _stem(first)]
+
+
+def clients_seen(store: Store, view: LogWindow, component: str) -> int:
+    """How many clients a sample of its requests has, and at least one."""
+    own = (store.component_of == store.components.index(component)) & (store.status_of > 0)
+    positions, clients = view.current.position[own[view.current.key]], set[bytes]()
+    for position in np.random.default_rng(0).choice(positions, _SAMPLED_CLIENTS).tolist():
+        file, line = store.locate(position)
+        raw = without_colour(b"".join(file.read_lines(line, line)))
+        if place := places_in(raw, store.plan.formats).get("client"):
+            clients.add(raw[place.start : place.end])
+    return max(len(clients), 1)
 
 
 def requests_served(store: Store, view: LogWindow) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """Questions answered with no model."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -135,6 +136,14 @@ async def test_caddy_is_counted_by_endpoint_without_its_error_lines_or_the_calls
             "what is the p99 latency?": "p99 20 ms",
         }.items():
             assert words in (await driver.turn(session.Ask(text=question))).conversation[-1].text
+
+
+async def test_the_edge_is_the_proxy_that_sees_the_clients(shop, tmp_path):
+    folder = shutil.copytree(shop, tmp_path / "shop")
+    outer = (folder / "logs" / "nginx.log").read_text().splitlines(keepends=True)
+    (folder / "logs" / "varnish.log").write_text("".join(f"127.0.0.1{line[8:]}" for line in outer[1::2]))
+    async with driving(investigate(folder)) as driver:
+        assert "118 of 236 requests (50%) failed at nginx" in (await driver.turn()).diagnosis.impact.summary
 
 
 async def test_a_growing_finding_keeps_its_number_until_an_answer_cites_it(tmp_path):

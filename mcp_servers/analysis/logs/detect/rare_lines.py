@@ -15,7 +15,9 @@ from mcp_servers.knowledge.data import wording
 from mcp_servers.knowledge.names import is_witness
 from mcp_servers.knowledge.software import DATA_KINDS
 
-_ALTERED, _UNDERTAKEN = (re.compile(wording(name)) for name in ("altered", "undertaken"))
+_ALTERED, _UNDERTAKEN, _FINISHED = (
+    re.compile(wording(name)) for name in ("altered", "undertaken", "finished")
+)
 _RARE = 10  # lines
 _NORMAL = 10.0
 """Seconds of logs that must come first for a line to be new."""
@@ -59,6 +61,8 @@ def rare_lines(known: Recognition, view: LogWindow, histories: Histories) -> Ite
                 if time in cells.time
             ]
         elif message.cells.time[0] >= settled:
+            if writer in histories.jobs and _FINISHED.search(text):
+                continue
             is_job = is_ours and (writer in histories.jobs or bool(_UNDERTAKEN.search(text)))
             runs = (
                 1 if known.identity.is_steady(writer) or not is_ours else None

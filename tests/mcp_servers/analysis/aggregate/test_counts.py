@@ -133,8 +133,11 @@ def test_a_mistaken_question_is_no_count_of_none(tmp_path, asked, words):
 
 
 def test_the_edge_is_the_outermost_with_its_replicas():
-    assert edge_of({"lb-1": 5, "lb-2": 6, "nginx": 11, "api": 40, "loadgen": 99}, []) == ["lb-1", "lb-2"]
-    assert edge_of({"shop": 5, "nginx": 40}, [("shop", "nginx")]) == ["shop"]
+    assert edge_of({"lb-1": 5, "lb-2": 6, "nginx": 11, "api": 40, "loadgen": 99}, [], lambda _: 1) == [
+        "lb-1",
+        "lb-2",
+    ]
+    assert edge_of({"shop": 5, "nginx": 40}, [("shop", "nginx")], lambda _: 1) == ["shop"]
 
 
 def test_spans_give_calls_a_tree_and_attributes(tmp_path):

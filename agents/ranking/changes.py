@@ -10,6 +10,7 @@ from agents.ranking.weighting import WeightedFinding
 from mcp_servers.evidence import NOTABLE, Finding
 from mcp_servers.knowledge import addresses
 from mcp_servers.knowledge.catalogue import known
+from mcp_servers.knowledge.names import unnumbered
 
 CLOCK_SLACK = timedelta(seconds=90)
 """A sample is stamped with the start of its period, and clocks differ."""
@@ -81,7 +82,8 @@ def excuses(
     )
     if not may_be_wrong or has_expired(finding):
         return 0
-    if any(accused in other.blames and other.component != error.component for other in weighted_findings):
+    callers = {unnumbered(one.component) for one in weighted_findings if accused in one.blames}
+    if callers - {unnumbered(error.component)}:
         return 0
     changes = (one for one in weighted_findings if one.is_change and one.component == error.component)
     excuse = max((change.weight * _closeness(change, finding.time) ** 2 for change in changes), default=0)

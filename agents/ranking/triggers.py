@@ -20,10 +20,13 @@ def with_trigger(findings: list[WeightedFinding], system: System) -> list[Weight
     """The best is taken for a fault. The others are changes like any other, of their own components."""
     troubles = [one for one in findings if one.weight >= NOTABLE and one.finding.role != "change"]
     changes = [_beside_errors(one, troubles) for one in findings if one.finding.role == "change"]
-    # Where two were changed at once, one that fails itself comes first.
+    # Where two were changed at once, one that fits, or that fails itself, comes first.
     failing = {one.component for one in troubles if one.finding.role == "fault"}
-    failing -= {one.component for one in changes if one.finding.has(Trait.FITTING)}
-    best = max(changes, key=lambda one: one.weight + _OWN * (one.component in failing), default=None)
+    best = max(
+        changes,
+        key=lambda one: one.weight + _OWN * (one.finding.has(Trait.FITTING) or one.component in failing),
+        default=None,
+    )
     if best and best.finding.has(Trait.SUSPECTED) and _is_unrivalled(best, troubles, system):
         altered = _as_fault(best, troubles)
     else:
@@ -115,7 +118,7 @@ def _is_brought_about(trouble: WeightedFinding, change: WeightedFinding) -> bool
         finding.has(Trait.DECISIVE) or finding.has(Trait.OFTEN_A_VICTIM)
     )
     began, changed = finding.time, change.finding.time
-    return is_thrown and finding.has(Trait.LOGGED) and bool(began and changed and began - changed <= _AT_ONCE)
+    return is_thrown and finding.has(Trait.LOGGED) and bool(began and changed and began - changed <= _SOON)
 
 
 def _as_fault(change: WeightedFinding, troubles: list[WeightedFinding]) -> list[WeightedFinding]:
@@ -154,7 +157,9 @@ def _straining(
         for place, one in enumerate(findings)
         if servers and one.finding.role == "change" and one.finding.has(Trait.LIFECYCLE)
         if (lead := _lead(one, troubles)) is not None
-        and -_SLACK <= lead <= (_AT_ONCE + _SLACK if _is_loose(one) else _SOON)
+        and -_SLACK
+        <= lead
+        <= (_AT_ONCE + _SLACK if _is_loose(one) and not system.is_linked(one.component) else 2 * _SOON)
     ]
     if not recent or any(one.component in servers for *_, one in recent):
         return []

@@ -53,6 +53,11 @@ def workload(name: str) -> str:
     return _POD_SUFFIX.sub("", name.strip().rstrip("/").rpartition("/")[2].removesuffix(".service"))
 
 
+def unnumbered(name: str) -> str:
+    """What replicas have in common."""
+    return re.sub(r"[-_.@]?\d{1,3}$", "", name.lower())
+
+
 def file_component(artifact: Artifact) -> str:
     folder = artifact.content.parent if isinstance(artifact.content, Path) else PurePath()
     return path_component(folder / artifact.name.replace("/", "_"), artifact.nested, artifact.alone)

@@ -54,7 +54,7 @@ altered:
 - '\b(?:config\w*|settings?|options?|flags?|features?|toggles?|param\w*|propert\w+|polic\w+|rules?|routes?|keys?|secrets?|cert\w*|credentials?|schemas?|tables?|limits?|modes?|levels?|templates?|models?)\b.{0,80}?\b(?:changed|updated|(?:re)?loaded|refreshed|applied|set to|enabled|disabled|rotated|switched|activated|now\b)'
 - '\b(?:chang|updat|(?:re)?load|refresh|appl[iy]|enabl|disabl|rotat|switch|activat)(?:ed|ing)\b.{0,40}?\b(?:config\w*|settings?|options?|flags?|features?|param\w*|polic\w+|rules?|routes?|keys?|secrets?|cert\w*|credentials?|schemas?|limits?|modes?)\b(?!=)'
 - '\b(?:updated|modified|wrote|rewrote|replaced) /\S|\b(?:added|removed|deleted|revoked)\b(?! \d+ keys).{0,30}\b(?:rules?|records?|routes?|polic\w+|grants?|keys?)\b'
-- '\breloaded [a-z]|\bappl(?:ied|ying) (?![\w.]+=)[\w/]|\bpublished /|\bchanged: \['
+- '\breloaded [a-z]|\bappl(?:ied|ying) (?![\w.]+=)[\w/]|\bpublished\b.{0,40} /|\bchanged: \['
 - '\bmigrat(?:ing|ed)\b|\b(?:running|ran|appl[iy]\w*|starting)\b.{0,30}\bmigration|\bmigration\b.{0,60}\b(?:applied|complete\w*|done|start\w*)\b'
 - '\b(?:deploy(?:ed|ing)|roll(?:ed|ing) (?:out|back)|upgrad(?:ed|ing)|switch(?:ed|ing) to)\b'
 - '\b(?:release|config\w*)\b.{0,30}\b(?:started|reload)\b|\bwrote (?:a )?new\b'
@@ -92,7 +92,13 @@ brings_about:
     change: 'password|secret|credential|signing.key|api.key|rotat|\bgrants?\b|\bacl\b'
     error: 'denied|password|authenticat|unauthori[sz]ed|\b40[13]\b'
 
-# What a job that runs long does to others.
+unchanged: ['\bunchanged\b|\bno changes\b|nothing to\b|up.to.date|\bnot due\b|\b0 changed|changed=0']
+
+# Programs whose every line tells of a change.
+change_tools: ['^(?:deploy\w*|releases?|rollouts?|ansible\w*|terraform|puppet\w*|helm|argo-?cd|flyway|liquibase)$']
+
+# What a job can do to others, and what one that runs long does.
+used_up: ['out of (?:memory|connections)|no space|disk is full|quota|\bpaused|read.only|no such file']
 held_up: ['\block|\bpool|too many (?:connections|clients)|connection slots']
 
 # The status in the line is that of a call that its writer made.

@@ -504,7 +504,7 @@
   software: celery
   role: lifecycle
   event: ready
-  patterns: ['celery@.{0,80} ready\.']
+  patterns: ['MainProcess\] [\w.-]{1,80}@.{0,80} ready\.', 'celery@.{0,80} ready\.']
   explanation: Ready for tasks
   source: *celery
   examples: [celery@web1 ready.]

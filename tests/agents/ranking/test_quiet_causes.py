@@ -180,3 +180,17 @@ def test_an_exception_in_few_requests_counts_only_once_it_has_begun(stack, secon
     stack.lines("ledger.log", "{t} ERROR request failed: KeyError: 'total'", seconds)
     causes = [(one["component"], one["confidence"]) for one in stack.report()["causes"]]
     assert causes == [("ledger", "medium")] * is_cause
+
+
+@pytest.mark.parametrize(("days", "cause"), [(600, "warmer"), (4, "redis")])
+def test_a_run_unlike_the_last_is_the_cause_of_what_is_then_used_up(stack, days, cause):
+    stack.lines("warmer.log", "{t} INFO seat maps for 3 days", [ONSET - 121, ONSET - 61])
+    stack.lines("warmer.log", f"{{t}} INFO seat maps for {days} days", [ONSET - 1])
+    error = "redis.exceptions.ResponseError: OOM command not allowed when used memory > 'maxmemory'."
+    assert leader(broken(stack, error))["component"] == cause
+
+
+def test_a_client_that_is_rejected_by_name_just_after_its_deploy_is_the_cause(stack):
+    stack.lines("deploy.log", "{t} portal 1.4.1 by ci", [ONSET - 3])
+    stack.postgres('FATAL:  password authentication failed for user "portal"', AFTER)
+    assert leader(broken(stack, "visitor {n} could not be greeted"))["component"] == "portal"

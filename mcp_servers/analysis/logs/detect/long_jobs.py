@@ -1,16 +1,13 @@
 """A job that began before the errors and had not finished, while others waited for what it held."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
-from mcp_servers.analysis.logs.detect.anomaly import in_window
 from mcp_servers.analysis.logs.detect.citing import cite
+from mcp_servers.analysis.logs.detect.job_logs import Line, job_logs
 from mcp_servers.analysis.logs.detect.lifecycle import Histories
 from mcp_servers.analysis.logs.index.store import LogWindow
-from mcp_servers.analysis.logs.recognise.messages import Message
 from mcp_servers.analysis.logs.recognise.recognition import Recognition
 from mcp_servers.evidence import NOTABLE, Finding, Trait
 from mcp_servers.evidence.times import clock, from_epoch
@@ -21,22 +18,7 @@ _FINISHED, _PROGRESS, _UNDER_WAY, _HELD_UP = (
 )
 _BEGUN = re.compile(f"{wording('undertaken')}|{wording('altered')}")
 _LONG, _SETTLED, _SLACK, _REACH = 15.0, 5.0, 1.0, 600.0  # seconds
-_BUSIEST = 0.5  # lines a second
 _HOLDING, _BUSY = 0.9, 0.8
-
-
-class _Line(NamedTuple):
-    time: float
-    position: int
-    message: Message
-
-    @property
-    def text(self) -> str:
-        return self.message.examples[0].lower()
-
-    @property
-    def ends_a_run(self) -> bool:
-        return bool(_FINISHED.search(self.text)) and not _PROGRESS.search(self.text)
 
 
 def long_job(
@@ -48,7 +30,7 @@ def long_job(
     is_held_up = any(_HELD_UP.search(f"{one.explanation} {one.summary}".lower()) for one in waits)
     runs = [
         run
-        for lines in (_job_logs(known, view, histories) if waits else ())
+        for lines in (job_logs(known, view, histories) if waits else ())
         if (run := _run_through(lines, onset, view.end)) and run[0].time >= view.start + _SETTLED
         # One that makes no progress may itself be waiting for a server that hangs.
         if is_held_up or any(line.time > onset and _PROGRESS.search(line.text) for line in run)
@@ -78,27 +60,13 @@ def _is_wait(one: Finding) -> bool:
     return one.role in ("fault", "symptom") and bool(is_slow or is_held_up)
 
 
-def _job_logs(known: Recognition, view: LogWindow, histories: Histories) -> Iterator[list[_Line]]:
-    """The lines of each program that serves no requests and logs only now and then."""
-    by_writer: defaultdict[str, list[Message]] = defaultdict(list)
-    for message in known.messages:
-        by_writer[message.writer].append(message)
-    for name in known.identity.applications:
-        own = [one for one in by_writer[name] if one.series not in histories.series and not one.baseline]
-        is_busy = sum(one.cells.events.sum() for one in own) > _BUSIEST * (view.end - view.start)
-        if not (is_busy or any(known.store.status_of[one.series] for one in own)):
-            cells = [(in_window(one, view), one) for one in own]
-            lines = (
-                _Line(time, at, one)
-                for some, one in cells
-                for time, at in zip(some.time.tolist(), some.position.tolist(), strict=True)
-            )
-            yield sorted(lines, key=lambda line: line[:2])
+def _ends_a_run(line: Line) -> bool:
+    return bool(_FINISHED.search(line.text)) and not _PROGRESS.search(line.text)
 
 
-def _run_through(lines: Sequence[_Line], onset: float, end: float) -> list[_Line]:
+def _run_through(lines: Sequence[Line], onset: float, end: float) -> list[Line]:
     """The run that was under way at the onset, if it went on long after it."""
-    ends = [at for at, line in enumerate(lines) if line.ends_a_run]
+    ends = [at for at, line in enumerate(lines) if _ends_a_run(line)]
     earlier = [at for at in ends if lines[at].time <= onset]
     start = earlier[-1] + 1 if earlier else 0
     stop = next((at for at in ends if at >= start), len(lines))

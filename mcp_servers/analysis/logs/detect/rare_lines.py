@@ -18,6 +18,7 @@ from mcp_servers.knowledge.software import DATA_KINDS
 _ALTERED, _UNDERTAKEN, _FINISHED = (
     re.compile(wording(name)) for name in ("altered", "undertaken", "finished")
 )
+_CHANGE_TOOL = re.compile(wording("change_tools"))
 _RARE = 10  # lines
 _NORMAL = 10.0
 """Seconds of logs that must come first for a line to be new."""
@@ -32,6 +33,8 @@ class RareLine(NamedTuple):
     message: Message
     is_change: bool = False
     is_job: bool = False
+    is_unusual: bool = False
+    """Part of a job's run, and unlike its earlier runs."""
 
 
 def rare_lines(known: Recognition, view: LogWindow, histories: Histories) -> Iterator[RareLine]:
@@ -54,7 +57,11 @@ def rare_lines(known: Recognition, view: LogWindow, histories: Histories) -> Ite
         text = message.examples[0].lower()
         # A server's own housekeeping is worded like a job, and the catalogue knows its real changes.
         is_ours = known.identity.kind(writer) not in DATA_KINDS and count <= _RARE
-        if is_ours and _ALTERED.search(text) and (room := room - (count > 1)) >= 0:
+        if (
+            is_ours
+            and (_ALTERED.search(text) or _CHANGE_TOOL.search(writer))
+            and (room := room - (count > 1)) >= 0
+        ):
             lines = [
                 RareLine(time, at, message, True)
                 for time, at in _news(known, view, message)

@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from mcp_servers.analysis.logs.detect.citing import cite
+from mcp_servers.analysis.logs.detect.job_logs import job_logs, unlike_earlier_runs
 from mcp_servers.analysis.logs.detect.lifecycle import Histories
 from mcp_servers.analysis.logs.detect.rare_lines import RareLine, rare_lines
 from mcp_servers.analysis.logs.index.store import LogWindow
@@ -20,9 +21,11 @@ from mcp_servers.analysis.logs.recognise.recognition import Recognition
 from mcp_servers.evidence import NOTABLE, Finding, Trait
 from mcp_servers.evidence.bounds import clip
 from mcp_servers.evidence.times import clock, from_epoch
-from mcp_servers.knowledge.data import load
+from mcp_servers.knowledge.data import load, wording
 
 _COMMONPLACE = frozenset(load("wording.yaml")["commonplace"])
+_USED_UP = re.compile(f"{wording('held_up')}|{wording('used_up')}")
+_UNCHANGED = re.compile(wording("unchanged"))
 _WORD = re.compile(r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{3}")
 _MOST, _MOST_OTHERS, _MOST_LINES = 8, 4, 400
 _EVERYDAY, _MOST_EVERYDAY = 20, 500  # lines, templates
@@ -44,15 +47,24 @@ class Triggers:
             if one.time and one.strength >= NOTABLE and one.role in ("fault", "symptom") and not one.ended
             if (one.signal != "silence" or one.role == "fault") and not one.has(Trait.UNCOMPARED)
         ]
-        self._onset = min((time for time, _ in self._troubles), default=view.end)
+        # A silence is dated by the last line before it, which comes early.
+        errors = [pair for pair in self._troubles if pair[1].signal != "silence"] or self._troubles
+        self._onset = min((time for time, _ in errors), default=view.end)
 
     def findings(self, histories: Histories) -> Iterator[Finding]:
-        lines = sorted(rare_lines(self._known, self._view, histories), key=self._distance)[:_MOST_LINES]
+        rare = {one.position: one for one in rare_lines(self._known, self._view, histories)}
+        for log in job_logs(self._known, self._view, histories) if self._troubles else ():
+            for line in unlike_earlier_runs(
+                self._known.store, log, self._onset - _TOGETHER, self._onset + _SLACK
+            ):
+                rare[line.position] = RareLine(*line, is_change=True, is_unusual=True)
+        lines = sorted(rare.values(), key=self._distance)[:_MOST_LINES]
         happenings = sorted(_together(lines), key=lambda some: self._distance(some[0]))
         changes = [
             some
             for some in happenings
             if self._floods(some) or any(one.is_change or one.is_job for one in some)
+            if not _UNCHANGED.search(some[-1].message.examples[0].lower())
         ]
         # How often such a line comes says how likely one is to precede the errors by chance.
         rate = len(changes) / max(self._view.end - self._view.start, 1)
@@ -101,7 +113,11 @@ class Triggers:
             pair for pair in self._troubles if pair[1].component not in already and pair[0] - time <= _REACH
         ]
         text = " ".join((brief, *(self._known.store.template(one.message.series).text for one in lines)))
-        kinds = [(began, _kinds_fitting(f"{writer} {text}", one)) for began, one in following]
+        is_unusual = subject == writer and any(one.is_unusual for one in lines)
+        kinds = [
+            (began, _kinds_fitting(f"{writer} {text}", one) | _doings_of(subject, one, is_unusual))
+            for began, one in following
+        ]
         fits = any(some and began - time <= _TOGETHER for began, some in kinds)
         shared = [
             (began, self._shared(text, subject, one) | (some if fits else set()))
@@ -117,7 +133,7 @@ class Triggers:
         hit = [
             one.component
             for began, one in following
-            if one.component and 0 <= began - min(starts) <= _TOGETHER
+            if one.component and (fits or began >= min(starts)) and began - min(starts) <= _TOGETHER
         ]
         # Jobs start all day, and changes do not.
         is_close = lead <= (_AT_ONCE * (1 + worded[0].is_change)) or subject in hit
@@ -188,6 +204,16 @@ def _kinds_fitting(change: str, error: Finding) -> set[str]:
         for kind, words in load("wording.yaml")["brings_about"].items()
         if re.search(words["change"], change.lower()) and re.search(words["error"], said)
     }
+
+
+def _doings_of(subject: str, error: Finding, is_unusual_run: bool) -> set[str]:
+    """A job can use up what it shares, and a server that rejects a client may name it."""
+    if is_unusual_run and _USED_UP.search(f"{error.explanation} {error.brief}".lower()):
+        return {"resources"}
+    is_named = error.component != subject and re.search(
+        rf"\b(?:user|role) \W?{re.escape(subject)}\b", error.brief
+    )
+    return {subject} if is_named and error.role == "fault" else set()
 
 
 def _stems(text: str) -> set[str]:

@@ -21,7 +21,7 @@ from mcp_servers.analysis.logs.recognise.inventory import listeners_in, software
 from mcp_servers.analysis.logs.recognise.messages import Message
 from mcp_servers.knowledge import addresses
 from mcp_servers.knowledge.catalogue import is_server
-from mcp_servers.knowledge.names import is_bare, is_generic, is_host_log, is_witness, workload
+from mcp_servers.knowledge.names import is_bare, is_generic, is_host_log, is_witness, unnumbered, workload
 from mcp_servers.knowledge.software import (
     DATA_KINDS,
     SERVER_KINDS,
@@ -64,8 +64,8 @@ class Identity:
         for spelling, name in self._known.items():
             self._by_letters[_plain(spelling)].add(name)
         self._numbered: dict[str, list[str]] = {}
-        for name in (name for name in store.components if _unnumbered(name) != name.lower()):
-            self._numbered.setdefault(_unnumbered(name), []).append(name)
+        for name in (name for name in store.components if unnumbered(name) != name.lower()):
+            self._numbered.setdefault(unnumbered(name), []).append(name)
         self._running: dict[str, list[str]] = {}
         self._requests: defaultdict[str, list[tuple[str, Route]]] = defaultdict(list)
         for message in messages:
@@ -151,7 +151,7 @@ class Identity:
 
     def peers(self, component: str) -> list[str]:
         """With itself."""
-        return self._numbered.get(_unnumbered(component), [component])
+        return self._numbered.get(unnumbered(component), [component])
 
     def clients(self) -> Iterable[tuple[str, str]]:
         """Each component that a server's request log names as its client, with that server."""
@@ -338,10 +338,6 @@ class Identity:
         name = call.backend.rpartition("/")[2] or called
         candidates = [name for name in candidates if name in self._steady] or candidates
         return Callee(name, called, candidates=tuple(candidates) if is_proxy else ()) if name else None
-
-
-def _unnumbered(name: str) -> str:
-    return re.sub(r"[-_.@]?\d{1,3}$", "", name.lower())
 
 
 def _plain(name: str) -> str:

@@ -22,7 +22,7 @@
   patterns:
   - 'ModuleNotFoundError: (?P<reason>.{1,160})'
   - 'ImportError: (?P<reason>.{1,160})'
-  - 'SyntaxError: (?P<reason>(?:invalid syntax|expected|unterminated|unmatched|''.'' was never).{0,80})'
+  - 'SyntaxError: (?P<reason>(?:invalid syntax|expected (?:''|an indented)|unterminated|unmatched|''.'' was never).{0,80})'
   - 'IndentationError: (?P<reason>.{1,160})'
   explanation: 'Its code cannot be loaded: {reason}'
   check: *see-changed
@@ -507,7 +507,7 @@
   patterns: ['MainProcess\] [\w.-]{1,80}@.{0,80} ready\.', 'celery@.{0,80} ready\.']
   explanation: Ready for tasks
   source: *celery
-  examples: [celery@web1 ready.]
+  examples: ['[INFO/MainProcess] tickets@web-1 ready.', celery@web1 ready.]
   counterexamples: ['mingle: all alone']
 
 - id: celery-shutdown

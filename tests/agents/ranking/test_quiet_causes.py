@@ -175,9 +175,10 @@ def test_a_supervised_job_that_finishes_has_not_gone_down(stack, is_broken):
 
 
 @pytest.mark.parametrize(("seconds", "is_cause"), [(range(40, END, 50), False), (range(ONSET, END, 6), True)])
-def test_an_exception_in_few_requests_counts_only_once_it_has_begun(stack, seconds, is_cause):
+@pytest.mark.parametrize("error", ["KeyError: 'total'", "ImportError: no plugin for this file type"])
+def test_an_exception_in_few_requests_counts_only_once_it_has_begun(stack, seconds, is_cause, error):
     served(served(stack, "ledger", 200, AFTER), "portal", 200, AFTER)
-    stack.lines("ledger.log", "{t} ERROR request failed: KeyError: 'total'", seconds)
+    stack.lines("ledger.log", f"{{t}} ERROR request failed: {error}", seconds)
     causes = [(one["component"], one["confidence"]) for one in stack.report()["causes"]]
     assert causes == [("ledger", "medium")] * is_cause
 

@@ -13,6 +13,7 @@ from mcp_servers.analysis.logs.detect.known_faults import known_faults
 from mcp_servers.analysis.logs.detect.lifecycle import Histories
 from mcp_servers.analysis.logs.detect.long_jobs import long_job
 from mcp_servers.analysis.logs.detect.noise import scanned, without_noise
+from mcp_servers.analysis.logs.detect.occasional import unless_occasional
 from mcp_servers.analysis.logs.detect.outages import Outages
 from mcp_servers.analysis.logs.detect.significance import weighed_by_meaning
 from mcp_servers.analysis.logs.detect.silence import silenced
@@ -92,6 +93,7 @@ def detect(known: Recognition, view: LogWindow, onset: datetime | None) -> Detec
     rest.sort(key=lambda s: (-round(s.strength, 6), s.time or np.inf, -s.events, store.template(s.series)))
     chosen = _fair_share(store, rest)
     findings += with_likely_callees(known, [(one, _finding(known, view, one)) for one in chosen], kept)
+    findings = [unless_occasional(known, view, one, findings) for one in findings]
     jobs = list(long_job(known, view, histories, findings))
     changes = list(Triggers(known, view, findings).findings(histories))
     cited = {(job.source, job.line) for job in jobs}

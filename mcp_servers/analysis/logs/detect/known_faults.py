@@ -33,7 +33,6 @@ from mcp_servers.knowledge.software import DATA_KINDS
 from mcp_servers.masking import mask
 
 _MOST = 24
-_ENOUGH_REQUESTS, _OCCASIONAL, _BY_CHANCE, _BACKGROUND = 30, 0.25, 0.001, 0.3
 _HARMLESS, _STILL_SERVED, _SUSTAINED = 0.2, 10.0, 15
 
 
@@ -95,25 +94,7 @@ def known_faults(
             finding = _finding(known, view, component, seen, histories)
             if _is_harmless(known, view, seen, anomalies):
                 finding = replace(finding, role="context", strength=_HARMLESS)
-            elif finding.kind == "known_error" and not view.is_excerpt:
-                finding = _unless_occasional(known, view, finding)
             yield finding, [*own, *explained_away]
-
-
-def _unless_occasional(known: Recognition, view: LogWindow, error: Finding) -> Finding:
-    """Every service throws on some bad input. That is a fault only if it has visibly begun."""
-    store, count = known.store, error.count or 0
-    if not (error.time and error.component in store.components):
-        return error
-    own = (store.component_of == store.components.index(error.component)) & (store.status_of > 0)
-    requests, began = view.current.where(own[view.current.key]), error.time.timestamp()
-    total, since = requests.events.sum(), requests.events[requests.time >= began - 1].sum()
-    due = max(since, total * (view.end - began) / max(view.end - view.start, 1))
-    if total < _ENOUGH_REQUESTS or count >= _OCCASIONAL * due:
-        return error
-    if len(view.normal.key) or (due / total) ** count < _BY_CHANCE:
-        return replace(error, kind="occasional_error")
-    return replace(error, kind="error_pattern", role="symptom", strength=_BACKGROUND)
 
 
 def _is_harmless(

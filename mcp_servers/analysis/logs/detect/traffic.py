@@ -24,6 +24,7 @@ _LEAST_PER_BUCKET = 10
 _MOST_BUCKETS = 120
 _MOST_COMPONENTS = 200
 _LEAST_TIMED = 30
+_FEW, _SELDOM, _BY_CHANCE = 10, 0.1, 0.001
 _MOST_OPERATIONS = 3
 """For each component: the templates whose durations are judged."""
 
@@ -84,7 +85,16 @@ def _judged(
     if not now:
         return None
     reading = read(now, before, onset.timestamp() if onset else None)
-    return metrics.shifted(now, reading.shift) if reading.shift else metrics.steady(reading)
+    finding = metrics.shifted(now, reading.shift) if reading.shift else metrics.steady(reading)
+    is_chance = unit == "%" and finding.time and not before and _is_chance(store, cells, finding.time)
+    return metrics.steady(reading) if is_chance else finding
+
+
+def _is_chance(store: Store, cells: Cells, began: datetime) -> bool:
+    """A rate hides how few requests it stands for, and so few failures could all have fallen late."""
+    later = cells.where(cells.time >= began.timestamp())
+    failed, since = later.events[store.status_of[later.key] >= 500].sum(), later.events.sum()
+    return bool(failed < min(_FEW, _SELDOM * since) and (since / cells.events.sum()) ** failed > _BY_CHANCE)
 
 
 def _parts(store: Store, cells: Cells, errors: bool) -> tuple[Floats, Floats]:

@@ -47,6 +47,7 @@ _STATUS = re.compile(
     r"(?!\.?\w| (?!in |for |from |after |on |to |with |while |took )[a-z]++\b(?!=))"
 )
 _REQUEST = re.compile(r'[A-Z]{3,7} \S+$|[\da-f.:\[\]]+ - "[A-Z]{3,7} /')
+_INDENTED_REQUEST = re.compile(r"\s{1,4}(?:<--|-->|xxx|-x-) [A-Z]{3,7} /")
 _DURATION = re.compile(r"(?<![\w.])\d++(?:\.\d++)?(?= ?ms\b|s\b)")
 _TOOK = re.compile(
     r"\b(?:[Tt]ook|(?:[Dd]uration|[Ll]atency|[Ee]lapsed)(?: time)?:?|(?:[Cc]ompleted|[Ff]inished|[Hh]andled"
@@ -145,7 +146,8 @@ class Record:
 
     @property
     def part(self) -> Part:
-        return part_of(self.message[:400]) if self.level is None else Part.HEAD
+        is_head = self.level is not None or _INDENTED_REQUEST.match(self.message)
+        return Part.HEAD if is_head else part_of(self.message[:400])
 
 
 def without_colour(text: bytes) -> bytes:

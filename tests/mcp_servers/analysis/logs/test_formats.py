@@ -251,3 +251,10 @@ def test_the_users_own_format(logs):
 def test_a_bad_row_is_refused_by_name(row, complaint):
     with pytest.raises(InputError, match=f"Log format till: .*{complaint}"):
         with_user_rows([{"name": "till", **row}])
+
+
+def test_an_indented_request_is_an_event_of_its_own(logs):
+    logs.write(
+        "shop.log", "".join(f"2026-03-12T02:00:{n:02}:   --> GET /cart 200 3ms 2b\n" for n in range(20))
+    )
+    assert [one.count for one in logs.patterns()] == [20]

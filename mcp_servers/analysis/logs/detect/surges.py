@@ -23,6 +23,7 @@ _SURPRISING = 8.0  # the least log-likelihood ratio for a change in rate
 _SURGE = 3.0  # times the normal rate
 _LEAD = 900.0  # seconds before an alert in which its cause may begin without losing strength
 _FEW = 20
+_MANY_KINDS, _TOGETHER = 10, 0.75
 _CEILING = np.array([0.4, 0.65, 0.95, 1.0])  # by severity: normal, warning, error, fatal
 
 
@@ -44,6 +45,11 @@ def risen(store: Store, view: LogWindow, alerted: float | None) -> Iterator[Anom
     timely = began >= (alerted - _LEAD if alerted else 0)
 
     sure = np.where(changed, 1 - 0.45 * (_SURPRISING / rises.surprise.clip(1)) ** 0.5, 0.45 * (lone & timely))
+    owner = store.component_of[rises.series]
+    for component in np.flatnonzero(np.bincount(owner[lone & timely]) >= _MANY_KINDS).tolist():
+        own = lone & timely & (owner == component)
+        if _errors_rose(store, view, component, float(began[own].min())):
+            sure[own] = _TOGETHER
     strength = _CEILING[severity] * sure * (1 - 1 / factor.clip(1)) * np.where(timely, 1, 0.6)
     for at in strongest(strength):
         series, count = int(rises.series[at]), int(rises.after[at])
@@ -52,6 +58,17 @@ def risen(store: Store, view: LogWindow, alerted: float | None) -> Iterator[Anom
         power = 0.8 if lone[at] and is_grave(store, series, count) else float(strength[at])
         position = int(cells.position[rises.cell[at]])
         yield Anomaly(kind, series, power, position, began[at], count, lead_in, normal_rate[at])
+
+
+def _errors_rose(store: Store, view: LogWindow, component: int, began: float) -> bool:
+    """Errors that are each worded differently show no surge one by one."""
+    is_error = (store.component_of == component) & (store.severity_of >= Severity.ERROR)
+    errors = view.current.where(is_error[view.current.key])
+    before, after = (errors.events[some].sum() for some in (errors.time < began, errors.time >= began))
+    rate = after / max(view.end - began, 1)
+    return not is_error[view.normal.key].any() and bool(
+        rate * (began - view.start) >= _SURGE * (before + _SURGE)
+    )
 
 
 def started(store: Store, view: LogWindow) -> Iterator[Anomaly]:

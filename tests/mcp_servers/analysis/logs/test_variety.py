@@ -77,3 +77,15 @@ def test_shapes_that_are_blanked_alike_have_one_key(lines):
     blanked = families.blanked(shapes)
     assert blanked[0] == blanked[1]
     assert len(set(zip(blanked, keys, strict=True))) == len(set(blanked))
+
+
+@pytest.mark.parametrize(("first", "is_news"), [(1500, True), (0, False)])
+def test_many_errors_that_each_come_once_count_together(logs, first, is_news):
+    chance = random.Random(1)
+    words = ["".join(chance.choices("bcdfglmnprstaeiou", k=7)) for _ in range(2000)]
+    errors = [
+        logs.lines([second], f"ERROR {' '.join(chance.sample(words, 3 + second % 7))}")[0]
+        for second in range(first, 1800, 10)
+    ]
+    logs.write("shop.log", logs.routine(), errors)
+    assert any(one.strength >= 0.5 for one in logs("new_patterns").findings) is is_news

@@ -5,13 +5,14 @@ from collections.abc import AsyncIterator, Callable
 
 from agents.engine.answers import causes, changes, components, requests, steps
 from agents.engine.answers.question import Question, read_questions
-from agents.engine.answers.situation import Situation, said
+from agents.engine.answers.situation import Situation, said, shared_terms
 from agents.engine.answers.wording import with_path
 from agents.engine.context import EngineContext
 from agents.engine.events import Answered
 from agents.team import ORCHESTRATOR
 from mcp_servers.evidence import Trait
 from mcp_servers.evidence.bounds import clip, listed
+from mcp_servers.evidence.times import clock
 from mcp_servers.masking import mask
 
 _ANSWERS: dict[Callable[[Situation, Question], AsyncIterator[str]], str] = {
@@ -99,6 +100,8 @@ def _read(text: str, now: Situation) -> list[Question]:
 async def _answer(now: Situation, asked: Question) -> AsyncIterator[str]:
     if (answer := _BY_TOPIC.get(asked.topic)) is None:
         yield f"I cannot answer that from this evidence. {_CAN_ANSWER}"
+        if now.leader and shared_terms(now.leader.summary.partition(". ")[0], asked):
+            yield f"This may bear on it. {causes.verdict(now)}"
         return
     if asked.strangers:
         known = listed(sorted(set(now.components.names.values())), 12) or "none"
@@ -116,6 +119,10 @@ async def _answer(now: Situation, asked: Question) -> AsyncIterator[str]:
     if not asked.is_sure:
         yield f"If you ask {_ANSWERS[answer]}:"
     try:
+        if (window := now.state.window) and (
+            requests.period(now, asked).get("since") or window.end
+        ) > window.end:
+            yield f"I cannot tell about that time: the evidence ends at {clock(window.end)}."
         if answer in _ABOUT_THE_CAUSE and asked.has(_CHANGED):
             async for line in changes.changes(now, asked):
                 yield line

@@ -60,9 +60,13 @@ async def changes(now: Situation, asked: Question) -> AsyncIterator[str]:
         yield f"Also: {listed(rest[_SHOWN:], 2 * _SHOWN)}."
     whose = f" to {' or '.join(asked.components)}" if asked.components else ""
     if not (tied or found):
-        yield f"I recognise no deploy, restart, reload or other change{whose} in what was read."
-        for entry in [one for one in _at_the_onset(now) if wanted(now.owner(one))][:3]:
-            yield f"At the onset: {dated(entry)}"
+        traces = [one for one in _at_the_onset(now) if wanted(now.owner(one))][:3]
+        if traces:
+            yield "I cannot name a change, but any of these lines from the onset may be the trace of one:"
+        else:
+            yield f"I recognise no deploy, restart, reload or other change{whose} in what was read."
+        for entry in traces:
+            yield dated(entry)
     if asked.has("who|whom|whose") and not (tied or any(" by " in one.finding.summary for one in found)):
         yield "Nothing that was read says who did it."
     if not now.has_source("changes"):

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import AsyncIterator
 from datetime import datetime, timedelta
+from statistics import median
 from typing import Any
 
 from agents.engine.answers.question import Question
@@ -14,7 +15,7 @@ from mcp_servers.evidence import Trait
 from mcp_servers.evidence.bounds import counted, listed
 from mcp_servers.evidence.impact import Totals, records
 from mcp_servers.evidence.tables import share, written
-from mcp_servers.evidence.times import clock, parse_moment
+from mcp_servers.evidence.times import clock, from_epoch, parse_moment
 
 _SHOWN, _ENOUGH = 8, 10
 _RECOVERED = 300  # calm seconds
@@ -69,9 +70,16 @@ async def impact(now: Situation, asked: Question) -> AsyncIterator[str]:
         measured = [e for e in measured if e.finding.has(Trait.SAMPLED) and e.finding.signal == "errors"]
     named = [e for e in measured if now.owner(e) in asked.components]
     for trouble in closest_first(named or measured, asked)[: 2 if entry else 3]:
-        yield said(trouble)
+        yield said(trouble) + _peak(trouble) * asked.has("high|highest|peak\\w*|max\\w*|worst")
     if entry is None:
         yield now.cannot("how many requests failed")
+
+
+def _peak(entry: Evidence) -> str:
+    if not ((trend := entry.finding.trend) and trend.values):
+        return ""
+    value, time = max(zip(trend.values, trend.times, strict=True))
+    return f" Its highest point was {value:,.3g}{trend.unit}, at {clock(from_epoch(time))}."
 
 
 async def _narrowed(now: Situation, asked: Question) -> AsyncIterator[str]:
@@ -244,7 +252,10 @@ async def traffic(now: Situation, asked: Question) -> AsyncIterator[str]:
             )
         else:
             rate = seconds * sum(trend.values) / max(end - first, 1)
-            yield f"About {written(rate)} requests a {unit}. [{entry.id}]"
+            busiest, time = max(zip(trend.values, trend.times, strict=True))
+            factor = busiest / max(median(trend.values), 1)
+            spike = f"It peaked at {clock(from_epoch(time))}, at {factor:.1f} times the usual rate."
+            yield f"About {written(rate)} requests a {unit}. {spike} [{entry.id}]"
         yield said(entry, named=False)
     elif not moved:
         yield now.cannot("how traffic moved")

@@ -21,6 +21,7 @@ from mcp_servers.evidence.bounds import clip
 from mcp_servers.evidence.times import clock, iso
 
 _SAID = 220
+_COMMON = {"that", "this", "with", "have", "does", "from", "what", "when", "were", "down", "they", "been"}
 _TERM = re.compile(r"[a-z]{4,}")
 
 
@@ -153,5 +154,8 @@ def dated(entry: Evidence) -> str:
 
 def closest_first(entries: Iterable[Evidence], asked: Wording) -> list[Evidence]:
     """By the words that each shares with the question."""
-    words = set(_TERM.findall(asked.text.lower()))
-    return sorted(entries, key=lambda e: -len(words.intersection(_TERM.findall(e.finding.summary.lower()))))
+    return sorted(entries, key=lambda entry: -len(shared_terms(entry.finding.summary, asked)))
+
+
+def shared_terms(text: str, asked: Wording) -> set[str]:
+    return {*_TERM.findall(asked.text.lower())}.intersection(_TERM.findall(text.lower())) - _COMMON

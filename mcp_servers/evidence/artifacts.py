@@ -191,3 +191,7 @@ class Scope:
     until: datetime | None = None
     text: str = ""
     """A search, for a source that has to run it itself."""
+    itemised: frozenset[str] = frozenset()
+    """The logs, by their source, whose lines are wanted one by one where a store has summed them."""
+    only_failures: bool = False
+    """Of those logs, other lines may stay summed."""

@@ -129,6 +129,8 @@ class _Questions:
             whole, narrow = (self._sources.fetch("logs", one) for one in (scope, replace(scope, text=text)))
             if any(log.counts for log in whole.artifacts) and narrow.problems == whole.problems:
                 scope = replace(scope, text=text)
+        if asked.needs_each_line and not scope.text:
+            scope = self._itemised(data, scope, asked)
         with self._select(data, scope, asked) as found:
             return found.result(query.aggregate(found.events, found.among, asked, found.noun))
 
@@ -141,7 +143,8 @@ class _Questions:
         onset: datetime | None = None,
     ) -> ToolResult:
         """What sets the failures since the onset apart: a version, host, zone, tenant, endpoint."""
-        with self._select(data, Scope(since, until), Query(where=where or ())) as found:
+        asked = Query(where=where or ())
+        with self._select(data, self._itemised(data, Scope(since, until), asked), asked) as found:
             events = found.events
             recent = found.among & (events.time >= (math.floor(onset.timestamp()) if onset else 0))
             chosen = query.select(events, recent, where or ())
@@ -226,6 +229,19 @@ class _Questions:
         )
         finding = across_components(store, metric, _limits(Scope(since, until)), onset, offset)
         return fetched.annotate(ToolResult(read=f"{len(store.window):,} series", findings=(finding,)))
+
+    def _itemised(self, data: str, scope: Scope, asked: Query) -> Scope:
+        """Where a store summed the lines that a question is about, the scope that asks it for them."""
+        if data == "spans" or not any(log.counts for log in self._sources.fetch("logs", scope).artifacts):
+            return scope
+        with self._select(data, scope, asked) as found:
+            events = found.events
+            summed = query.select(events, found.among, asked.shape_conditions) & (events.weight > 1)
+            if not summed.any():
+                return scope
+            codes, sources = events.column("file", summed)
+            logs = frozenset(sources[code] for code in np.unique(codes[summed]).tolist())
+            return replace(scope, itemised=logs, only_failures=bool(events.failed[summed].all()))
 
     @contextmanager
     def _select(self, data: str, scope: Scope, asked: Query) -> Iterator[_Selection]:

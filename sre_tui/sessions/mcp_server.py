@@ -97,7 +97,9 @@ class _Incident:
             offset = 0 if "offset" in signature.parameters else max(arguments.pop("offset"), 0)
             alert = self._request.alert
             onset = self._onset if server == QUESTIONS else alert and alert.started_at
-            usual = {"since": self._request.since, "until": self._request.until, "onset": onset}
+            # In whole seconds, as the sweep asks, so that a live source does not read its window again.
+            window = {"since": self._request.since, "until": self._request.until}
+            usual = {name: at and at.replace(microsecond=0) for name, at in window.items()} | {"onset": onset}
             arguments |= {name: value for name, value in usual.items() if arguments.get(name, True) is None}
             result = await run_interruptible(lambda: run_tool(tool, arguments))
             return _reply(compact.page(result, offset), failed=result.outcome == "failed")

@@ -185,7 +185,14 @@ async def clients(now: Situation, asked: Question) -> AsyncIterator[str]:
         return
     totals = Totals.of(entry.finding)
     yield said(entry, named=False)
-    if totals.failed and totals.client_field != "user":
+    field = totals.client_field
+    for wanted in ("user", "client") if totals.failed and field is None else ():
+        # The sweep cannot count them where a store sums its lines.
+        if found := await _count(now, asked, where=["failed = true"], distinct=wanted):
+            yield said(found, named=False)
+            field = wanted
+            break
+    if totals.failed and field != "user":
         yield "I cannot tell how many users that is: the requests name none, and an address is not a person."
     if totals.most_hit:
         yield f"Most failures: {totals.most_hit}. [{entry.id}]"

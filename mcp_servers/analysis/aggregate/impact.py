@@ -10,7 +10,7 @@ import numpy as np
 
 from mcp_servers.analysis.aggregate.events import MISSING, Events, TooManyValues
 from mcp_servers.analysis.aggregate.fields import usual_name
-from mcp_servers.analysis.aggregate.query import ESTIMATES, distinct_count, percentiles, trend_of
+from mcp_servers.analysis.aggregate.query import distinct_count, estimates, percentiles, trend_of
 from mcp_servers.analysis.logs.parse.fields import field_for
 from mcp_servers.analysis.logs.parse.shapes import Flags, Floats
 from mcp_servers.evidence import Finding
@@ -120,7 +120,7 @@ def common_traits(events: Events, chosen: Flags, noun: str) -> Finding:
             f"{count:,} of the {failed:,.0f} failed {noun}s ({share(count, failed)}) have {field} "
             f"{clip(value, 80)}, against {share(total - count, rest)} of the others."
         )
-    summary += ESTIMATES * events.summed
+    summary += estimates(events, chosen)
     return table_finding(
         summary, TRAIT_COLUMNS, [row for _, row in found], events.cite(int(np.argmax(failing)))
     )
@@ -172,7 +172,7 @@ def _course(seconds: _Seconds, data_end: float) -> tuple[bool | None, float]:
 
 
 def _clients(events: Events, failing: Flags) -> tuple[str | None, int | None]:
-    if failing.any() and not events.summed:
+    if failing.any() and events.weight[failing].max() == 1:
         for field in ("user", "client"):
             with suppress(TooManyValues):
                 codes = events.column(field, failing).codes[failing]

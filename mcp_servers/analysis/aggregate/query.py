@@ -21,7 +21,8 @@ from mcp_servers.evidence.times import clock, from_epoch
 from mcp_servers.masking import mask
 
 MILLIS = "duration_ms"
-ESTIMATES = " The store summed like lines, so values by field are estimates."
+_OF_SHAPE = ("", "component", "file", "failed", "status", "level", "message", "time")
+"""The fields that are the same in all the lines that a store sums."""
 _CONDITION = re.compile(r"\s*([\w.@$-]+)\s*(!=|>=|<=|!~|==?|~|>|<)\s*(.*?)\s*", re.DOTALL)
 _ORDER: dict[str, Callable[[Floats, float], Any]] = {
     ">": operator.gt,
@@ -44,6 +45,16 @@ class Query:
     split: datetime | None = None
     """Count before this moment and after it apart."""
     offset: int = 0
+
+    @property
+    def shape_conditions(self) -> list[str]:
+        parsed = ((one, _CONDITION.fullmatch(one)) for one in self.where)
+        return [one for one, parts in parsed if parts and usual_name(parts[1]) in _OF_SHAPE]
+
+    @property
+    def needs_each_line(self) -> bool:
+        named = map(usual_name, (*self.group_by, self.distinct, self.percentiles))
+        return bool(self.text or set(named) - set(_OF_SHAPE)) or len(self.shape_conditions) < len(self.where)
 
 
 def refusal(detail: str, fix: str) -> SourceError:
@@ -110,8 +121,19 @@ def aggregate(events: Events, among: Flags, query: Query, noun: str) -> Finding:
     overall = dict(measures(slice(None)))
     example = events.cite(int(at[np.argmax(failed)])) if len(at) else source_only(events.read)
     summary = _summary(events, chosen, query, noun, overall)
+    if events.summed and query.needs_each_line:
+        summary += estimates(events, select(events, among, query.shape_conditions))
     finding = table_finding(summary, [*fields, *overall], rows, example, offset, len(first))
     return replace(finding, count=int(weight.sum()), trend=trend_of(time, weight, f"{noun}s"))
+
+
+def estimates(events: Events, among: Flags) -> str:
+    """What to say of values by field, where one line of a store stands for many."""
+    if not (summed := among & (events.weight > 1)).any():
+        return ""
+    if (among & events.failed).any() and not (summed & events.failed).any():
+        return " Failures are exact. The store summed the other lines, so their values are estimates."
+    return " The store summed like lines, so values by field are estimates."
 
 
 def known_column(events: Events, among: Flags, field: str) -> Column:
@@ -208,5 +230,4 @@ def _summary(events: Events, chosen: Flags, query: Query, noun: str, overall: di
     text += f"; {failed:,} failed ({share(failed, total)})" if total else ""
     if (count := overall.get(f"distinct {query.distinct}")) is not None:
         text += f"; {count:,} distinct {query.distinct}"
-    text += f". Split at {clock(query.split)}." if query.split else "."
-    return text + ESTIMATES * events.summed
+    return text + (f". Split at {clock(query.split)}." if query.split else ".")

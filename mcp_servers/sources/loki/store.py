@@ -111,7 +111,7 @@ class LokiStore(LogStore[str]):
             found += earlier
             period["start"] = str(page[-1].place[0])
 
-    def count(self, stream: Stream, filters: Sequence[LineFilter], step: int) -> list[StoredLine]:
+    def count(self, stream: Stream, filters: Sequence[LineFilter], step: int) -> list[list[StoredLine]]:
         def counted(wanted: LineFilter) -> list[StoredLine]:
             query = stream.selector + logql.pipeline(wanted)
             # Loki has no first line of each step, but with an interval it skips ahead after each line.
@@ -123,7 +123,7 @@ class LokiStore(LogStore[str]):
             return ending_with(list(_weighted(examples, self._counts(query, stream.span, step), step)), last)
 
         pending = [start(partial(counted, wanted)) for wanted in filters]
-        return [line for future in pending for line in future.result()]
+        return [future.result() for future in pending]
 
     def command(self, stream: Stream, phrase: str) -> str:
         query = stream.selector + logql.pipeline(LineFilter(phrase=longest_plain_part(phrase)))

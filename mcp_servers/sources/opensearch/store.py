@@ -97,7 +97,7 @@ class OpenSearchStore(LogStore[DocumentSelector]):
         body |= {"query": query, "sort": ["_score", *body["sort"]]}
         return self._search(layout, body, lambda answer: list(_lines(layout, answer)))
 
-    def count(self, stream: Stream, filters: Sequence[LineFilter], step: int) -> list[StoredLine]:
+    def count(self, stream: Stream, filters: Sequence[LineFilter], step: int) -> list[list[StoredLine]]:
         layout = stream.selector.layout
         steps = {
             "date_histogram": {"field": layout.time, "fixed_interval": f"{step}s", "min_doc_count": 1},
@@ -113,8 +113,8 @@ class OpenSearchStore(LogStore[DocumentSelector]):
             ]
             return ending_with(firsts, list(_lines(layout, shape.get("last", {}))))
 
-        def read(answer: Any) -> list[StoredLine]:
-            return list(chain(*map(of_shape, answer["aggregations"]["shapes"]["buckets"])))
+        def read(answer: Any) -> list[list[StoredLine]]:
+            return list(map(of_shape, answer["aggregations"]["shapes"]["buckets"]))
 
         counted = []
         for batch in batches(filters, _FILTERS_A_QUERY):

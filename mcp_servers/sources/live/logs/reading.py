@@ -18,6 +18,7 @@ from mcp_servers.sources.live.http import stops_everything
 from mcp_servers.sources.live.logs.lines import StoredLine
 from mcp_servers.sources.live.logs.shapes import LineShape, common_shapes, narrowest_first, overlap
 from mcp_servers.sources.live.logs.store import LineFilter, LogStore, LogStream
+from mcp_servers.sources.live.logs.sums import Sum
 
 WHOLE_LINES = 5000
 """A period with no more than this is fetched whole."""
@@ -42,6 +43,7 @@ class StoreReader:
     def __init__(self, store: LogStore[Any]) -> None:
         self._store, self._deadline = store, time.monotonic() + _SECONDS
         self._cut: set[str] = set()
+        self.sums: list[Sum] = []
 
     def read(self, streams: Sequence[LogStream[Any]]) -> StreamLines:
         large = too_large(streams)
@@ -99,12 +101,14 @@ class StoreReader:
         ]
         step = max(1, math.ceil((stream.span.end - stream.span.start).total_seconds() / _STEPS))
         try:
-            return self._store.count(stream, filters, step) if filters else []
+            counts = self._store.count(stream, filters, step) if filters else []
         except SourceError as error:
             if stops_everything(error):
                 raise
             self._store.gaps.extend([error.problem])
             return self._store.lines(stream, LineFilter(troubled), _SAMPLE)  # better than no common line
+        self.sums += map(partial(Sum, stream), filters, counts)
+        return list(chain(*counts))
 
     def _note_cut(self, detail: str) -> None:
         if self._cut:

@@ -44,6 +44,10 @@ def overlap(shape: LineShape, narrower: LineShape) -> bool:
     return 2 * len(own & other) > len(own)
 
 
+def has_server_error(line: str) -> bool:
+    return bool((status := _STATUS.search(line, 0, _READ_CHARS)) and status[2].startswith("5"))
+
+
 def _words(line: str) -> list[tuple[re.Match[str], bool]]:
     """Each word, and whether it could be fixed text. Of numbers only an HTTP status is."""
     statuses = {found.start(group) for found in _STATUS.finditer(line, 0, _READ_CHARS) for group in (1, 2)}

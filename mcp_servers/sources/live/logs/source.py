@@ -1,7 +1,7 @@
 """A log store as a source."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from itertools import chain
@@ -18,6 +18,7 @@ from mcp_servers.sources.live.http import HttpApi
 from mcp_servers.sources.live.logs.lines import as_artifact, is_stray
 from mcp_servers.sources.live.logs.reading import StoreReader, StreamLines, too_large
 from mcp_servers.sources.live.logs.store import MAX_STREAMS, LogStore, LogStream
+from mcp_servers.sources.live.logs.sums import Sum, itemise
 from mcp_servers.sources.live.periods import choose_baseline
 from mcp_servers.sources.live.windows import Windows
 from mcp_servers.sources.request import Request
@@ -29,6 +30,8 @@ _MAX_PHRASE = 1000
 class _Swept:
     fetched: Fetched
     large: list[LogStream[Any]]
+    lines: StreamLines = field(default_factory=dict)
+    sums: Sequence[Sum] = ()
 
 
 class LogStoreSource(Source):
@@ -48,11 +51,13 @@ class LogStoreSource(Source):
     def fetch(self, kind: DataKind, scope: Scope) -> Fetched:
         window = self._windows.of(scope)
         swept = self._sweeps.get(window, partial(self._sweep, window))
-        if not (scope.text and swept.large):
-            return swept.fetched
-        return self._searches.get(
-            (window, scope.text), partial(self._search, swept, scope.text[:_MAX_PHRASE])
-        )
+        if scope.text and swept.large:
+            search = partial(self._search, swept, scope.text[:_MAX_PHRASE])
+            return self._searches.get((window, scope.text), search)
+        if scope.itemised and swept.sums:
+            key = window, scope.itemised, scope.only_failures
+            return self._searches.get(key, partial(self._itemised, swept, scope))
+        return swept.fetched
 
     def checks(self) -> dict[str, Check]:
         return {self.api.product: self.check}
@@ -83,11 +88,12 @@ class LogStoreSource(Source):
             return StoreReader(store).read(_bounded(store, span))
 
         baseline = start(read_baseline)
-        lines = StoreReader(store).read(streams)
+        reader = StoreReader(store)
+        lines = reader.read(streams)
         artifacts, before = _artifacts(store, lines), gaps.attempt(baseline.result) or {}
         if not is_stray(list(chain(*before.values())), list(chain(*lines.values()))):
             artifacts += [replace(artifact, baseline=True) for artifact in _artifacts(store, before)]
-        return _Swept(gaps.fetched(artifacts), too_large(streams))
+        return _Swept(gaps.fetched(artifacts), too_large(streams), lines, reader.sums)
 
     def _search(self, swept: _Swept, phrase: str) -> Fetched:
         """What was fetched whole, and from the large streams the lines that hold the phrase."""
@@ -96,6 +102,16 @@ class LogStoreSource(Source):
         searched = {_source(store, stream) for stream in swept.large}
         whole = [artifact for artifact in swept.fetched.artifacts if artifact.source not in searched]
         return gaps.fetched(whole + _artifacts(store, StoreReader(store).search(swept.large, phrase)))
+
+    def _itemised(self, swept: _Swept, scope: Scope) -> Fetched:
+        """The sweep, with the lines themselves in place of the sums that the scope names."""
+        store, lines = self._open_store(Gaps()), dict(swept.lines)  # a sum that cannot be fetched stands
+        named = [one for one in swept.sums if _source(store, one.stream) in scope.itemised]
+        for one, found in itemise(store, [one for one in named if one.failing or not scope.only_failures]):
+            examples = set(map(id, one.examples))
+            lines[one.stream] = [line for line in lines[one.stream] if id(line) not in examples] + found
+        baseline = [artifact for artifact in swept.fetched.artifacts if artifact.baseline]
+        return replace(swept.fetched, artifacts=(*_artifacts(store, lines), *baseline))
 
 
 def _bounded(store: LogStore[Any], span: Window) -> list[LogStream[Any]]:

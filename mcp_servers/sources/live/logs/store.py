@@ -69,7 +69,7 @@ class LogStore(ABC, Generic[S]):
         return self.lines(stream, wanted, limit)
 
     @abstractmethod
-    def count(self, stream: LogStream[S], filters: Sequence[LineFilter], step: int) -> list[StoredLine]:
+    def count(self, stream: LogStream[S], filters: Sequence[LineFilter], step: int) -> list[list[StoredLine]]:
         """For each filter and each `step` seconds, a line whose weight is the number that match."""
 
     @abstractmethod

@@ -11,6 +11,9 @@ import orjson
 from benchmarks.stores import ShippedLine
 from mcp_servers.evidence.artifacts import Scope
 from mcp_servers.evidence.times import from_epoch
+from mcp_servers.servers.serving import load_tools, run_tool
+from mcp_servers.sources.combined import Sources
+from mcp_servers.sources.live.logs import sums
 
 END = int(time.time()) // 600 * 600 - 3600
 """On the edge of a store's steps, where a count can lose a line."""
@@ -71,3 +74,23 @@ def assert_summed_up(fetched, lines):
     for part in ('" 200 ', '" 502 ', "placed by", "refused", "duration"):
         counted = sum(count for text, count in found.items() if part in text)
         assert counted == sum(part in line.text for line in lines), part
+
+
+def aggregate(source, **arguments):
+    [tool] = [one for one in load_tools("questions", Sources([source])) if one.__name__ == "aggregate"]
+    return run_tool(tool, {"since": SCOPE.since, "until": SCOPE.until, **arguments}).findings[0]
+
+
+def assert_fields_are_counted_exactly(open_source, lines, monkeypatch):
+    requests = [line.text for line in lines if "HTTP/" in line.text]
+    failed = [text for text in requests if '" 502 ' in text]
+    monkeypatch.setattr(sums, "_PART", 200)
+    found = aggregate(open_source(), where=["failed = true"], distinct="path")
+    assert f"{len({text.split()[2] for text in failed}):,} distinct path" in found.summary
+    assert found.count == len(failed) and "estimates" not in found.summary
+    found = aggregate(open_source(), where=["path ~ /orders/1"])
+    assert found.count == sum("/orders/1" in text for text in requests) and "estimates" not in found.summary
+    monkeypatch.setattr(sums, "MOST_LINES", len(failed))
+    found = aggregate(open_source(), where=["path ~ /orders/1"])
+    assert f"; {sum('/orders/1' in text for text in failed)} failed" in found.summary
+    assert "Failures are exact" in found.summary

@@ -7,13 +7,21 @@ import httpx
 import pytest
 
 from benchmarks.stores import CONTEXT, first_cause, investigate
-from mcp_servers.servers.serving import load_tools, run_tool
 from mcp_servers.sources.combined import Sources
 from mcp_servers.sources.kubectl.settings import KubeSettings
 from mcp_servers.sources.live.logs import reading
 from mcp_servers.sources.loki.settings import LokiSettings
 from mcp_servers.sources.loki.source import connect
-from tests.mcp_servers.sources.live.incident import END, HOSTILE, SCOPE, assert_summed_up, incident, texts
+from tests.mcp_servers.sources.live.incident import (
+    END,
+    HOSTILE,
+    SCOPE,
+    aggregate,
+    assert_fields_are_counted_exactly,
+    assert_summed_up,
+    incident,
+    texts,
+)
 from tests.mcp_servers.sources.loki.fake import FakeLoki
 
 AT = (END - 60) * 1000
@@ -155,6 +163,8 @@ def test_lines_of_no_common_shape_end_at_a_limit_with_a_gap(loki, large, monkeyp
 
 def test_an_aggregation_by_text_is_answered_from_the_store_and_not_from_examples(loki, large):
     wanted = sum("order 12" in line.text for line in load(loki, incident(1)))
-    [tool] = [one for one in load_tools("questions", Sources([source(loki)])) if one.__name__ == "aggregate"]
-    result = run_tool(tool, {"data": "logs", "text": "order 12", "since": SCOPE.since, "until": SCOPE.until})
-    assert result.findings[0].count == wanted > 5
+    assert aggregate(source(loki), data="logs", text="order 12").count == wanted > 5
+
+
+def test_a_question_about_fields_gets_the_lines_that_were_only_counted(loki, large, monkeypatch):
+    assert_fields_are_counted_exactly(lambda: source(loki), load(loki, incident(1)), monkeypatch)

@@ -29,7 +29,14 @@ from mcp_servers.sources.live.logs import reading
 from mcp_servers.sources.opensearch.settings import OpenSearchSettings
 from mcp_servers.sources.opensearch.source import connect
 from scripts import servers
-from tests.mcp_servers.sources.live.incident import HOSTILE, SCOPE, assert_summed_up, incident, texts
+from tests.mcp_servers.sources.live.incident import (
+    HOSTILE,
+    SCOPE,
+    assert_fields_are_counted_exactly,
+    assert_summed_up,
+    incident,
+    texts,
+)
 
 real = pytest.mark.slow
 AT = iso(SCOPE.until - timedelta(minutes=1))
@@ -74,6 +81,12 @@ def test_a_large_window_is_counted_exactly_and_keeps_its_rare_lines(url, kind):
         assert_summed_up(fetch(url), lines)
         for part in ("hutdow", "ved fast shut"):
             assert texts(fetch(url, replace(SCOPE, text=part))).keys() == {lines[-2].text}
+
+
+@real
+def test_a_question_about_fields_gets_the_lines_that_were_only_counted(url, monkeypatch):
+    with indexed(url, as_filebeat(lines := incident(4))):
+        assert_fields_are_counted_exactly(lambda: source(url), lines, monkeypatch)
 
 
 @real

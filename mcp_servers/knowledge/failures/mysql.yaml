@@ -522,3 +522,16 @@
   - Shunning server db:3306 with 5 errors/sec
   - Server db:3306 missed 3 heartbeats, shunning it
   counterexamples: ['Unshunning server db:3306.']
+
+- id: mysql-slow-queries
+  software: mysql
+  role: server_fault
+  patterns: ['# Query_time: (?!0\.[01])[\d.]+ +Lock_time: 0\.0\d* +Rows_sent: \d{1,4} +Rows_examined: (?P<rows>\d{5,})']
+  explanation: Queries are slow, and scan[ {rows}] rows to return a few, as they do when an index is missing
+  check: *see-my-list
+  mitigation:
+    text: Restore the index that they lost, or roll back the query
+    risk: building an index adds load
+  source: *mysql
+  examples: ['# Query_time: 0.765897  Lock_time: 0.000083  Rows_sent: 5  Rows_examined: 2800005']
+  counterexamples: ['# Query_time: 0.765897  Lock_time: 0.000083  Rows_sent: 5  Rows_examined: 5']

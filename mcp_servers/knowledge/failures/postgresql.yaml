@@ -198,7 +198,7 @@
   role: server_fault
   decisive: true
   patterns:
-  - 'could not (?:extend|write to|write|create) .{0,80}: No space left on device'
+  - 'could not (?:extend|write to|write|create) (?!(?:to )?output).{0,80}: No space left on device'
   - errors\.DiskFull
   - Check free disk space\.
   - could not write init file
@@ -215,7 +215,8 @@
   - 'psycopg2.errors.DiskFull: could not write'
   - 'HINT:  Check free disk space.'
   - 'FATAL:  could not write init file'
-  counterexamples: ['LOG:  temporary file: path "base/pgsql_tmp/1", size 8192']
+  counterexamples: ['LOG:  temporary file: path "base/pgsql_tmp/1", size 8192',
+    'pg_dump: error: could not write to output file: No space left on device']
 
 - id: postgresql-out-of-memory
   software: postgresql

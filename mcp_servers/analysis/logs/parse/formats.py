@@ -20,8 +20,8 @@ FIELDS = frozenset(
 """The groups that a pattern may name."""
 
 _LEVELS = (
-    "TRACE|DEBUG|DBG|FINE(?:R|ST)?|INFO(?:RMATION)?|INF|NOTICE|NOTE|WARN(?:ING)?|WRN|ERROR|ERR|SEVERE"
-    "|CRIT(?:ICAL)?|ALERT|EMERG|FATAL|FTL|PANIC"
+    "TRACE|DEBUG?|DBG|FINE(?:R|ST)?|INFO(?:RMATION)?|INF|NOTICE|NOTE|WARN(?:ING)?|WRN|ERR?OR|ERRO?|SEVERE"
+    "|CRIT(?:ICAL)?|ALERT|EMERG|FATAL?|FTL|PANIC?"
 )
 _PARTS = {
     "{time}": rf"(?P<time>{ANY_STAMP})",
@@ -29,12 +29,13 @@ _PARTS = {
     "{level}": rf"(?P<level>(?i:{_LEVELS}))\b",
     "{LEVEL}": rf"(?P<level>{_LEVELS})\b",
     "{request}": r'"(?P<message>[^" ]*+(?: [^" ?]*+)?)[^"]*+"',
+    "{method}": r"(?P<message>(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) /[^\s?]*+)",
     "{thread}": r"(?:\[[^\]]{1,200}+\] (?=[\w$]++(?:\.[\w$]++)+ ?[:-]))?",
     "{tag}": r"(?![A-Za-z][a-z]*+:? )[^\s\[]\S{0,60}+",
     "{program}": r"(?P<host>[^\s\[:]++) (?P<program>[\w./@-]++)(?:\(\w+\))?(?:\[\d+\])?: ?",
     "{name}": r"[a-z\d][a-z\d-]{0,62}",
     "{suffix}": r"[b-df-hj-np-tv-xz24-9]",
-    "{after}": r"\]?(?:[\t,;:]| [|-](?= )| ?)(?: (?! ))?(?P<message>.*)",
+    "{after}": r"\]?(?:[\t,;:|]| [|-](?= )| ?)(?: (?! ))?(?P<message>.*)",
     "{rest}": r"(?P<message>.*)",
 }
 _MAY_BE_STAMP = r"\[?(?:\d|[A-Za-z]{3,9},? +(?:\d|[A-Za-z]{3,9} +\d))"
@@ -193,7 +194,50 @@ BUILT_IN = (
         wraps=True,
     ),
     Format("Celery", r"\[(?P<time>\d{4}-[\d :,-]{14,18}): {LEVEL}/[\w-]++\] {rest}", "/"),
-    Format("klog", r"(?P<level>[IWEF])(?P<time>\d{4} [\d:.]{8,15}) +\d+ \S+:\d+\] {rest}", "] "),
+    Format(
+        "klog",
+        r"(?P<level>[IWEF])(?P<time>\d{4,8} [\d:.]{8,15}) +(?:\d+ )?\S+:\d+\]? {rest}",
+        opens=r"[IWEF]\d",
+    ),
+    Format(
+        "Tornado",
+        r"\[(?P<level>[DIWEC]) (?P<time>[\d-]{6,10} [\d:.]{8,12}|[\d:.]{8,12}) [^\]]{1,60}+\] {rest}",
+        opens=r"\[[DIWEC] \d",
+        wraps=True,
+    ),
+    Format(
+        "status first",
+        r"(?:\S+:\d+ \[)?(?P<status>[1-5]\d\d)(?:\]:)? {method}\S*(?:.{0,50}? (?P<millis>[\d.]+) ?ms\b)?",
+        " /",
+    ),
+    Format(
+        "Gin and Fiber",
+        r"(?:\[GIN\] (?P<time>[\d/]{10} - [\d:]{8}) \| *)?(?P<status>\d{3}) *\| *(?P<seconds>[\d.]+)\S+ *\|"
+        r"[^|]*+\| *(?P<method>[A-Z]{3,7})[ |]++\"?(?P<path>/[^\s\"?]*+)",
+        "|",
+    ),
+    Format(
+        "chi",
+        r"(?:\[\S+\] )?{request} from \S+ - (?P<status>\d{3}) \d+B in (?P<seconds>[\d.]+)",
+        '" from ',
+    ),
+    Format(
+        "Squid",
+        r"(?P<time>\d{10}\.\d{3}) +(?P<millis>\d+) \S+ [A-Z_]+/(?P<status>\d{3}) \d+ "
+        r"(?P<message>\S+ [^\s?]*+)",
+        "_",
+    ),
+    Format(
+        "Monit",
+        r"\[[A-Z]{3,5} (?P<time>[A-Z][a-z]{2} [ \d]\d [\d:]{8})\] {level} *: {rest}",
+        opens=r"\[[A-Z]{3,5} [A-Z]",
+    ),
+    Format(
+        "MySQL slow log",
+        r"# Query_time: (?P<seconds>[\d.]+) |(?:# Time: |SET timestamp=){time}(?P<message>)",
+        opens=r"# (?:Time|Query_time): |SET timestamp=",
+    ),
+    Format("systemd priority", r"<(?P<priority>[0-7])>{rest}", "<", wraps=True, outermost=True),
     Format("nginx error", r"(?P<time>\d{4}/[\d/]{5} [\d:]{8}) \[{level}\] \d+#\d+: (?:\*\d+ )?{rest}", "#"),
     Format(
         "Apache error",
@@ -229,9 +273,17 @@ BUILT_IN = (
     Format("kubectl logs --timestamps", r"{iso}(?: |$){rest}", "T", wraps=True),
     Format(
         "level, then time",
-        r"\[?{level} *\]?[\s:|-]{1,6}\[?{time}\]?[\s:|-]*+{thread}{rest}",
-        opens=r"\[?{level} *\]?[\s:|-]{1,6}\[?(?:\d|[A-Za-z]{3,9},? +(?:\d|[A-Z]))",
+        r"[\[=]?{level}(?: REPORT=+)? *\]?[\s:|-]{0,6}(?:\[[A-Za-z][^\]]{0,80}+\] )??\[?{time}\]?"
+        r"[\s:|=-]*+{thread}{rest}",
+        opens=r"[\[=]?{level}(?: REPORT=+)? *\]?[\s:|-]{0,6}(?:\[[A-Za-z][^\]]{0,80}+\] )??\[?"
+        r"(?:\d|[A-Za-z]{3,9},? +(?:\d|[A-Z]))",
     ),
+    Format(
+        "letter, then time",
+        r"\[?(?P<level>[DIWEF])\]? \[?{time}\]?[\s:|-]*+{rest}",
+        opens=r"\[?[DIWEF]\]? \[?\d\d",
+    ),
+    Format("logrus", r"{LEVEL}\[\d{4,}\] {rest}", "["),
     Format("time first", rf"\[?(?P<time>{YEAR_FIRST_STAMP}){{after}}", wraps=True, opens=r"\[?\d{4}"),
     Format("time first", r"\[?{time}{after}", wraps=True, opens=_MAY_BE_STAMP),
     Format(
@@ -250,6 +302,8 @@ BUILT_IN = (
         doubtful=True,
     ),
     Format("level first", r"\s*+[\[<(]?{level}(?: *[\]>):|]+|\t| -|(?<=[A-Z]{3}) )\s*+{thread}{rest}"),
+    Format("level first", r"(?:\S++ )?\[(?P<level>[DIWEF])\] {rest}", "] "),
+    Format("level first", r"(?P<level>[DIWEF])(?:!| (?= ?[A-Z]{3,8} +\[)) {rest}", opens=r"[DIWEF][! ] "),
     Format("Monolog", r"\w+\.{LEVEL}: {rest}", ": "),
     Format("Django and uvicorn", r"(?:\S+:\d+ - )?{request} (?P<status>\d{3})\b", '" '),
     Format("MySQL", r"\d+ \[(?P<level>Note|System|Warning|ERROR)\] {rest}", " ["),
@@ -266,6 +320,12 @@ BUILT_IN = (
         "log4j and Python logging",
         r"\t?(?:\[[^\]]{0,80}+\] *|[^\s\[]{1,60}+\s++)(?:\[[^\]]{0,80}+\] *|{tag}\s++){0,3}?"
         r"[\[<]?{LEVEL} *[\]>:]?[\s|:-]++{thread}{rest}",
+    ),
+    Format(
+        "tags, then level",
+        r"(?:\[[^\]]{0,80}+\] ?|\{[^}]{0,80}+\} |[\w.-]++(?:\[[\d:]++\]:?|=\S++) ){1,4}?"
+        r"(?:[\[<]{level}[\]>]|(?<=\d\] )(?P<level_>error|warning|notice|info):) ?{rest}",
+        opens=r"[\[{]|[\w.-]++(?:\[\d|=\S++ [\[<])",
     ),
 )
 

@@ -42,7 +42,7 @@ _STATUSES = frozenset(map(str, (*HTTPStatus, 444, 499, *range(520, 527))))
 _STATUS = re.compile(
     r"(?i:status(?:[ _]?code)?|http(?:/[\d.]+)?\"?)[ =:\"]{1,3}(\d{1,3})(?!\.?\w)"
     # After these words a number can as well be a count: "returned 500 rows".
-    r"|(?:(?i:returned|responded(?: with)?|response(?: code)?|completed)"
+    r"|(?:(?i:returned|responded(?: with)?|response(?: code)?|completed)|^Sent"
     r"|\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) \S{1,200}+(?: ->| -)?)[ =:\"]{1,3}([1-5]\d\d)"
     r"(?!\.?\w| (?!in |for |from |after |on |to |with |while |took )[a-z]++\b(?!=))"
 )

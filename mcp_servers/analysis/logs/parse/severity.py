@@ -31,16 +31,16 @@ class Part(IntEnum):
 
 
 DEBUG_LEVELS = frozenset(
-    ["trace", "trce", "verbose", "debug", "dbg", "dbug", "fine", "finer", "finest", "v", "d"]
+    ["trace", "trce", "verbose", "debug", "debu", "dbg", "dbug", "fine", "finer", "finest", "v", "d"]
 )
 _LEVELS = {
     name: severity
     for severity, names in {
-        Severity.NORMAL: "trace trce verbose debug dbg dbug fine finer finest info inf information notice "
-        "note log default v d i * . -",
+        Severity.NORMAL: "trace trce verbose debug debu dbg dbug fine finer finest info inf information "
+        "notice note log default v d i * . -",
         Severity.WARNING: "warn warning wrn w #",
-        Severity.ERROR: "error err eror severe fail e",
-        Severity.FATAL: "fatal ftl crit critical alert emerg emergency panic dpanic f",
+        Severity.ERROR: "error err erro eror severe fail e",
+        Severity.FATAL: "fatal fata ftl crit critical alert emerg emergency panic pani dpanic f c",
     }.items()
     for name in names.split()
 }

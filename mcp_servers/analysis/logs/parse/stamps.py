@@ -53,8 +53,8 @@ _DIRECTIVES = {
 }
 _CLOCK = rf"%H:%M:%S{_FRACTION}(?:[ \u202f]?%p)?"
 _SPELLINGS = (
-    rf"(?:%a )?%Y[-/.]%m[-/.]%d(?:T|,? {{1,2}}|[_\t-])%H[:.]%M(?:[:.]%S{_FRACTION})?(?: ?%p)?%z",
-    rf"%d[-/ ]%b[-/ ]%Y[:, ] ?{_CLOCK}%z",
+    rf"(?:%a )?%Y[-/.]%m[-/.]%d(?:T| - |,? {{1,2}}|[_\t-])%H[:.]%M(?:[:.]%S{_FRACTION})?(?: ?%p)?%z",
+    rf"%d[-/ ]%b[-/ ]%Y[:, ][: ]?{_CLOCK}%z",
     rf"%a, %d %b %Y {_CLOCK}%z",
     rf"(?:%a,? )?%b {{1,2}}%d,? %Y(?:,| @| at)? {_CLOCK}%z",
     rf"(?:%a )?%b {{1,2}}%d {_CLOCK}%z(?: [A-Z]{{3,4}}(?= 20\d\d))?(?: (?P<year>20\d\d)(?=[\] :]|$))?",
@@ -62,8 +62,8 @@ _SPELLINGS = (
     rf"(?P<either>\d\d?)[/-](?P<other>\d\d?)[/-]%Y(?:,| -)?[ :]%H:%M(?::%S{_FRACTION})?(?:[ \u202f]?%p)?%z",
     rf"%y/%m/%d {_CLOCK}",
     rf"(?=\d{{8}}[T -])%Y%m%d[T -]%H:?%M:?%S{_FRACTION}%z",
-    r"(?=\d{6} \d{6})%y%m%d %H%M%S",
-    rf"(?=\d\d-?\d\d )%m-?%d {_CLOCK}",
+    rf"(?=\d{{6}} (?:\d{{6}}|[ \d]?\d:))%y%m%d  ?%H:?%M:?%S{_FRACTION}",
+    rf"(?=\d\d-?\d\d[ |])%m-?%d[ |]{_CLOCK}",
     rf"%s{_FRACTION}",
 )
 # Too loose to look for in any line, so only formats that expect them do.

@@ -70,7 +70,8 @@ class Attribution:
             reasons += self._accusers_faults(name, trouble)
         if trouble.is_down:
             reasons += self._died_of(name, trouble)
-        if not (trouble.is_proven or self._is_a_proxys_own(trouble)):
+        # A suspected change is a fault only where nothing rivals it, and the rest are its effects.
+        if not (trouble.is_proven or trouble.is_suspected or self._is_a_proxys_own(trouble)):
             reasons += self._beneath(name, trouble)
         if trouble.how == "own" and (trouble.is_strain or not trouble.is_fault):
             reasons += [self._trouble[blamed] for blamed in trouble.weighted.blames]

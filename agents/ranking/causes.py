@@ -42,7 +42,8 @@ def as_cause(
         contributions = [lead, call, *(one for one in contributions[1:] if one is not call)]
     cited = [contribution.weighted for contribution in contributions][: _MAX_CITATIONS - 1]
     if harm := _harm(suspect, target, [weighted for weighted in weighted_findings if weighted not in cited]):
-        sentences.append(f"At {harm.component}: {harm.finding.brief or harm.finding.summary}")
+        if (said := harm.finding.brief or harm.finding.summary) not in sentences[0]:
+            sentences.append(f"At {harm.component}: {said}")
         cited.append(harm)
     routes = suspect.victims
     return Cause(
@@ -137,6 +138,13 @@ def _explained(suspect: Suspect, contributions: Sequence[Contribution]) -> list[
         return []
     sentences = [finding.explanation]
     for one in others[:4]:
+        if (
+            lead.is_suspected
+            and one.how == "changed"
+            and one.finding.has(Trait.LIFECYCLE)
+            and not one.finding.has(Trait.SUSPECTED)
+        ):
+            continue  # the restart that the change made
         if one.how == "changed" and sum(
             text.startswith(_RELATED) for text in sentences
         ) < 2 - one.finding.has(Trait.LIFECYCLE):
@@ -234,9 +242,10 @@ def _sentence(suspect: Suspect, contribution: Contribution, opens: bool = False)
             return f"It is failing{since}, with {finding.count:,} lines like: {finding.brief}"
         return f"It failed{since.replace('since', 'at')} with: {finding.brief}"
     if contribution.how == "changed" and not weighted.finding.has(Trait.COMMIT):
-        is_plain = weighted.component == suspect.component or weighted.component in weighted.finding.summary
-        whose = "" if is_plain else f" in {weighted.component}"
-        return f"{_RELATED}{whose} may be related: {weighted.finding.summary}"
+        summary = weighted.finding.summary
+        is_named = weighted.component in summary and " it logged" not in summary
+        whose = "" if weighted.component == suspect.component or is_named else f" in {weighted.component}"
+        return f"{_RELATED}{whose} may be related: {summary}"
     if contribution.how == "drives" and weighted.affects:
         return f"{weighted.finding.summary.rstrip('.')}. That drove {weighted.affects[0]} to its limit."
     if contribution.how == "shared":

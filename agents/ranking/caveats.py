@@ -7,6 +7,7 @@ from agents.ranking.system import System
 from agents.ranking.weighting import FAINT, WeightedFinding
 from agents.report import Reply
 from mcp_servers.evidence import NOTABLE, Finding, Trait
+from mcp_servers.evidence.bounds import clip
 
 _LATEST_POINTS = 2
 _MANY = 20  # lines
@@ -57,7 +58,9 @@ def why_not_healthy(case: RankingInput, weighted_findings: Sequence[WeightedFind
     if witnessed := [
         c for c in weighted_findings if c.finding.role != "change" and not signal and _is_worrying(c.finding)
     ]:
-        return f"Nothing read explains the change in {witnessed[0].component}. Add evidence from around it."
+        first = witnessed[0]
+        said = f"{clip(first.finding.summary, 160).rstrip('.')}. [{first.evidence.id}]"
+        return f"Nothing read explains the change in {first.component}: {said} Add evidence from around it."
     return ""
 
 
@@ -85,11 +88,10 @@ def what_was_read(case: RankingInput) -> str:
 
 
 def _is_worrying(finding: Finding) -> bool:
-    goes_on = finding.has(Trait.SAMPLED) and finding.signal in ("errors", "latency") and not finding.ended
+    if finding.has(Trait.SAMPLED) and finding.signal in ("errors", "latency"):
+        return finding.strength >= (0.8 * NOTABLE if finding.ended else FAINT)
     is_many = finding.has(Trait.LOGGED) and finding.signal == "errors" and (finding.count or 0) >= _MANY
-    return finding.strength >= (
-        FAINT if goes_on else 0.9 * NOTABLE if is_many and not finding.ended else NOTABLE
-    )
+    return finding.strength >= (0.9 * NOTABLE if is_many and not finding.ended else NOTABLE)
 
 
 def _steady_errors_note(case: RankingInput) -> str:

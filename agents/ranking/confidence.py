@@ -51,6 +51,8 @@ def _is_mechanism(sign: Contribution, suspect: Suspect) -> bool:
     if sign.weight < NOTABLE or sign.finding.has(Trait.OCCASIONAL):
         return False
     if sign.how == "changed":
+        if sign.finding.has(Trait.SUSPECTED) and not sign.finding.mentions:
+            return False
         return any(other.how == "own" and other.weight >= NOTABLE for other in suspect.contributions)
     if sign.is_unreachable:
         return (sign.finding.count or _REPEATED) >= _REPEATED and not sign.weighted.is_guess

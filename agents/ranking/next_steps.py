@@ -52,9 +52,9 @@ def _of_the_cause(suspect: Suspect) -> Iterator[NextStep]:
     for one in (contributions[0], *(one for one in contributions if one.how == "changed")):
         for step in _general_advice(one.finding):
             alike = [other for _, other in offered if other.kind == step.kind]
-            undoes = one.how == "changed" and step.kind == "mitigate"
+            undoes = (one.how == "changed" or one.is_suspected) and step.kind == "mitigate"
             if not alike or (undoes and not any(rolls_back(other.text) for other in alike)):
-                offered.append((one, step))
+                offered.insert(0 if one.is_suspected else len(offered), (one, step))
     if commit := next(
         (one for one in contributions if one.finding.has(Trait.COMMIT) and one.finding.advice), None
     ):

@@ -21,6 +21,7 @@ _SHOWN_IF_LOW = 3
 _SYMPTOMS = 16
 _FAINT = 0.25
 _CERTAIN = 0.75
+_AT_ONCE = timedelta(seconds=5)
 _SLACK = timedelta(seconds=90)
 _HALF_LIFE = timedelta(minutes=30)
 _LONG_BEFORE = timedelta(hours=6)
@@ -129,9 +130,9 @@ def _other_changes(
     causes = [cause.component for cause in diagnosis.causes]
     errors = [entry.finding for entry in _troubles(case) if entry.finding.signal == "errors"]
     has_commits = any(entry.finding.has(Trait.COMMIT) for entry in case.evidence)
-    for entry in case.evidence:
+    for entry in _each_once([entry for entry in case.evidence if entry.finding.role == "change"]):
         change = entry.finding
-        if change.role != "change" or change.has(Trait.COMMIT) or change.strength < _FAINT:
+        if change.has(Trait.COMMIT) or change.strength < _FAINT:
             continue
         lead = diagnosis.onset - change.time if diagnosis.onset and change.time else _HALF_LIFE
         if not -_SLACK <= lead <= _LONG_BEFORE or any(_ships(change, commit, system) for commit in commits):
@@ -164,6 +165,25 @@ def _other_changes(
                 citations=(entry.id,),
             ),
         )
+
+
+def _each_once(changes: Sequence[Evidence]) -> list[Evidence]:
+    """One deploy leaves several lines and a restart. The line that is most closely tied speaks for them."""
+    lines = [one for one in changes if one.finding.has(Trait.SUSPECTED) and one.finding.strength >= _FAINT]
+    lines.sort(key=lambda one: -one.finding.strength)
+
+    def speaker(entry: Evidence) -> Evidence:
+        own = entry.finding
+        if not (
+            own.time and (own.has(Trait.SUSPECTED) or (own.has(Trait.LIFECYCLE) and not own.explanation))
+        ):
+            return entry
+        same = (one for one in lines if one.finding.component == own.component)
+        return next(
+            (one for one in same if abs((one.finding.time or own.time) - own.time) <= _AT_ONCE), entry
+        )
+
+    return [entry for entry in changes if speaker(entry) is entry]
 
 
 def _tie(change: Finding, errors: Sequence[Finding], is_resource: bool) -> str:

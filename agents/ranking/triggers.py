@@ -1,18 +1,21 @@
 """When errors have no known mechanism, the change that they most closely follow is the likeliest cause."""
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from agents.ranking.system import System
-from agents.ranking.weighting import WeightedFinding
+from agents.ranking.weighting import FAINT, WeightedFinding
 from mcp_servers.evidence import NOTABLE, Trait
+from mcp_servers.evidence.bounds import clip
+from mcp_servers.evidence.kinds import RESOURCES
 from mcp_servers.evidence.times import clock
 from mcp_servers.knowledge.software import DATA_KINDS
 
 _UNREACHED = ("refused", "unresolved", "unreachable", "tls")
 _SLACK, _AT_ONCE, _SOON = (timedelta(seconds=seconds) for seconds in (1, 5, 15))
 _OWN = 0.15
+_QUOTED = 110  # characters
 _RESTARTED = 0.6  # the weight of a restart that errors follow at once
 
 
@@ -28,7 +31,8 @@ def with_trigger(findings: list[WeightedFinding], system: System) -> list[Weight
         default=None,
     )
     if best and best.finding.has(Trait.SUSPECTED) and _is_unrivalled(best, troubles, system):
-        altered = _as_fault(best, troubles)
+        best = _best_worded(best, findings)
+        altered = _as_fault(best, troubles, system)
     else:
         altered = _straining(findings, troubles, system)
     by_id = {one.evidence.id: one for one in altered}
@@ -53,16 +57,32 @@ def is_misdirected(error: WeightedFinding, system: System) -> bool:
     return bool(is_lasting and seen and finding.time and seen - finding.time > _SOON)
 
 
+def _best_worded(change: WeightedFinding, findings: list[WeightedFinding]) -> WeightedFinding:
+    """A deploy tool's line says more than the restart that it made."""
+    time = change.finding.time
+    lines = (
+        one
+        for one in findings
+        if one.finding.has(Trait.SUSPECTED) and one.component == change.component and one.weight >= FAINT
+        if time and one.finding.time and abs(one.finding.time - time) <= _AT_ONCE
+    )
+    line = max(lines, key=lambda one: (one.evidence.id == change.evidence.id, one.weight), default=change)
+    return change if line.evidence.id == change.evidence.id else replace(change, evidence=line.evidence)
+
+
 def _is_loose(change: WeightedFinding) -> bool:
     return change.finding.has(Trait.SUSPECTED) and not change.finding.mentions
 
 
+def _first_harm(troubles: list[WeightedFinding]) -> datetime | None:
+    """Of the errors that go on."""
+    times = (one.finding.time for one in troubles if one.is_harm and not one.finding.ended)
+    return min(filter(None, times), default=None)
+
+
 def _lead(change: WeightedFinding, troubles: list[WeightedFinding]) -> timedelta | None:
-    """How long it came before the first of the errors that go on."""
-    times = [
-        one.finding.time for one in troubles if one.finding.time and one.is_harm and not one.finding.ended
-    ]
-    return min(times) - change.finding.time if times and change.finding.time else None
+    began = _first_harm(troubles)
+    return began - change.finding.time if began and change.finding.time else None
 
 
 def _beside_errors(change: WeightedFinding, troubles: list[WeightedFinding]) -> WeightedFinding:
@@ -81,9 +101,13 @@ def _is_unrivalled(change: WeightedFinding, troubles: list[WeightedFinding], sys
     """Words that it shares with the errors outweigh a vague fault or a timeout. Timing alone does not."""
     is_tied = bool(change.finding.mentions)
     failing = {one.component for one in troubles if one.finding.signal == "errors"}
+    began, troubled = _first_harm(troubles), {one.component for one in troubles}
     for one in troubles:
         finding, is_own = one.finding, one.component == change.component
-        if finding.has(Trait.DOWN) or (finding.has(Trait.DECISIVE) and not _is_brought_about(one, change)):
+        is_effect = _is_brought_about(one, change) or (
+            is_own and finding.has(Trait.LOGGED) and RESOURCES in change.finding.mentions
+        )
+        if (finding.has(Trait.DOWN) or finding.has(Trait.DECISIVE)) and not is_effect:
             return False
         if change.finding.has(Trait.FITTING):
             continue
@@ -94,14 +118,18 @@ def _is_unrivalled(change: WeightedFinding, troubles: list[WeightedFinding], sys
         is_linked = is_linked or _is_brought_about(one, change)
         if finding.role == "fault" and not (is_linked and finding.has(Trait.LOGGED)):
             return False
-        if not is_tied and one.blames and finding.failure in ("timeout", "reset"):
+        # Its callees carry on as they were, so it may be its own timeout that has changed.
+        is_impatient = is_own and all(name in system.observed - troubled for name in one.blames)
+        if not (is_tied or is_impatient) and one.blames and finding.failure in ("timeout", "reset"):
             return False
-        # Its own errors make its case by themselves, unless they blame one that shows nothing.
+        # Its own errors make its case by themselves, unless they came later or blame one that shows nothing.
         if (
             is_own
             and finding.signal == "errors"
             and finding.has(Trait.LOGGED)
+            and (finding.status or 500) >= 500
             and (not one.blames or failing.intersection(one.blames))
+            and not (began and finding.time and finding.time - began > _AT_ONCE)
         ):
             return False
     return change.weight >= NOTABLE
@@ -113,7 +141,7 @@ def _is_brought_about(trouble: WeightedFinding, change: WeightedFinding) -> bool
     if trouble.component == change.component or trouble.component not in change.affects:
         return False
     if change.finding.has(Trait.FITTING):
-        return finding.has(Trait.LOGGED)
+        return finding.has(Trait.LOGGED) or finding.has(Trait.THROWN)
     is_thrown = (finding.role, finding.signal) == ("fault", "errors") and not (
         finding.has(Trait.DECISIVE) or finding.has(Trait.OFTEN_A_VICTIM)
     )
@@ -121,7 +149,9 @@ def _is_brought_about(trouble: WeightedFinding, change: WeightedFinding) -> bool
     return is_thrown and finding.has(Trait.LOGGED) and bool(began and changed and began - changed <= _SOON)
 
 
-def _as_fault(change: WeightedFinding, troubles: list[WeightedFinding]) -> list[WeightedFinding]:
+def _as_fault(
+    change: WeightedFinding, troubles: list[WeightedFinding], system: System
+) -> list[WeightedFinding]:
     """With the faults and the failed calls that it brought about, as its symptoms."""
     hit = {*change.affects, change.component}
     blamed = (name for one in troubles if one.component in hit for name in one.blames)
@@ -131,14 +161,36 @@ def _as_fault(change: WeightedFinding, troubles: list[WeightedFinding]) -> list[
     when = f" at {clock(change.finding.time)}" if change.finding.time else ""
     explanation = f"The errors began just after this{when}: {change.finding.brief}"
     told = [one for one in effects if one.finding.explanation and not one.finding.status]
+    advice = change.finding.advice
     for one in sorted(told, key=lambda one: (one.finding.role != "fault", -one.weight))[:1]:
         explanation += f". Then {next(iter(one.blames), one.component)}: {one.finding.explanation}"
+        advice = advice or (one.finding.advice if one.finding.has(Trait.DECISIVE) else ())
+    errors = [one for one in troubles if one.component in hit and one.finding.has(Trait.LOGGED)]
+    errors = [one for one in errors if one.finding.signal == "errors" and one.finding.brief]
+    if errors and not told:
+        # A request's line says less than a message does, and a relayed error less than the first.
+        one = min(
+            errors,
+            key=lambda one: (
+                bool(one.finding.status),
+                bool(one.blames),
+                one.component in system.proxies,
+                -one.weight,
+            ),
+        )
+        explanation += (
+            f". Then {one.component} logged: {clip(one.finding.brief.rpartition(' … ')[2], _QUOTED)}"
+        )
     symptoms = (
         _with(replace(one, blames=(), affects=()), role="symptom", kind="new_pattern", failure=None)
         for one in effects
     )
     fault = _with(
-        replace(change, affects=affects), role="fault", explanation=explanation, summary=explanation
+        replace(change, affects=affects),
+        role="fault",
+        explanation=explanation,
+        summary=explanation,
+        advice=advice,
     )
     return [fault, *symptoms]
 

@@ -2,6 +2,9 @@
 
 from enum import Flag, auto
 
+RESOURCES = "resources"
+"""What a change mentions when it may have used up something that is shared."""
+
 
 class Trait(Flag):
     NONE = 0
@@ -48,6 +51,8 @@ class Trait(Flag):
     """A calm line that was first logged just before the onset."""
     OCCASIONAL = auto()
     """An error in few of the component's requests, as bad input also gives."""
+    THROWN = auto()
+    """A crash on an error of its own code, which nobody had changed."""
     COMMIT = auto()
     """A commit. Its strength is how closely its diff is tied to the failure."""
 
@@ -70,6 +75,9 @@ _WITH_TRAITS = {
     "routine_change": Trait.LIFECYCLE | Trait.SUSPECTED,
     "fitting_change": Trait.LIFECYCLE | Trait.SUSPECTED | Trait.FITTING,
     "long_job": Trait.LIFECYCLE | Trait.SUSPECTED | Trait.FITTING,
+    "clock_jump": Trait.LIFECYCLE | Trait.SUSPECTED | Trait.FITTING,
+    "flood": Trait.LIFECYCLE | Trait.SUSPECTED | Trait.FITTING,
+    "began_crashing": Trait.DOWN | Trait.DECISIVE | Trait.THROWN,
     "went_down": Trait.DOWN | Trait.DECISIVE,
     "restarting": Trait.DOWN | Trait.DECISIVE,
     "error_pattern": Trait.LOGGED | Trait.UNCOMPARED,

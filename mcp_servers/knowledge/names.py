@@ -6,6 +6,7 @@ from fnmatch import fnmatch
 from pathlib import Path, PurePath
 
 from mcp_servers.evidence.artifacts import Artifact
+from mcp_servers.knowledge.data import wording
 from mcp_servers.knowledge.software import SERVER_KINDS, named
 
 _ENDINGS = re.compile(
@@ -146,3 +147,7 @@ def is_witness(name: str, declared: Mapping[str, bool] = {}) -> bool:
         return True
     # "checkout-canary" is a release of checkout, and can be the cause.
     return bool(_WITNESS.search(name.removesuffix("-canary")))
+
+
+def is_change_tool(name: str) -> bool:
+    return bool(re.search(wording("change_tools"), name))

@@ -18,6 +18,10 @@ kinds:
   routine_change: &undo
     mitigation: {text: 'If this is the cause, undo the change or stop the job', risk: work that is half done may need repair}
   fitting_change: *undo
+  clock_jump:
+    mitigation: {text: "Set its host's clock right, and find what stepped it", risk: what it issued meanwhile stays wrongly dated}
+  flood:
+    mitigation: {text: Rate-limit or block that client at the edge, risk: many users can share one address or user agent}
   out_of_memory:
     mitigation: {text: 'Raise its memory limit, or roll back what made it need more', risk: a leak will reach the new limit too}
   cpu_limit:

@@ -54,7 +54,7 @@ altered:
 - '\b(?:config\w*|settings?|options?|flags?|features?|toggles?|param\w*|propert\w+|polic\w+|rules?|routes?|keys?|secrets?|cert\w*|credentials?|schemas?|tables?|limits?|modes?|levels?|templates?|models?)\b.{0,80}?\b(?:changed|updated|(?:re)?loaded|refreshed|applied|set to|enabled|disabled|rotated|switched|activated|now\b)'
 - '\b(?:chang|updat|(?:re)?load|refresh|appl[iy]|enabl|disabl|rotat|switch|activat)(?:ed|ing)\b.{0,40}?\b(?:config\w*|settings?|options?|flags?|features?|param\w*|polic\w+|rules?|routes?|keys?|secrets?|cert\w*|credentials?|schemas?|limits?|modes?)\b(?!=)'
 - '\b(?:updated|modified|wrote|rewrote|replaced) /\S|\b(?:added|removed|deleted|revoked)\b(?! \d+ keys).{0,30}\b(?:rules?|records?|routes?|polic\w+|grants?|keys?)\b'
-- '\breloaded [a-z]|\bappl(?:ied|ying) (?![\w.]+=)[\w/]|\bpublished\b.{0,40} /|\bchanged: \['
+- '\breloaded [a-z]|\bappl(?:ied|ying) (?![\w.]+=)[\w/]|\bpublished\b.{0,40}(?: /|\w\.(?:txt|json|csv|ya?ml|conf|dat|db)\b)|\bchanged: \['
 - '\bmigrat(?:ing|ed)\b|\b(?:running|ran|appl[iy]\w*|starting)\b.{0,30}\bmigration|\bmigration\b.{0,60}\b(?:applied|complete\w*|done|start\w*)\b'
 - '\b(?:deploy(?:ed|ing)|roll(?:ed|ing) (?:out|back)|upgrad(?:ed|ing)|switch(?:ed|ing) to)\b'
 - '\b(?:release|config\w*)\b.{0,30}\b(?:started|reload)\b|\bwrote (?:a )?new\b'
@@ -88,17 +88,24 @@ brings_about:
   certificate:
     change: '\bcert|\btls\b|\bssl\b|\bca.bundle|trust.?store'
     error: '\btls\b|certificate'
+  data:
+    change: '\bpublished\b|\bwrote (?:a )?new\b'
+    error: 'crash loop'
   credentials:
     change: 'password|secret|credential|signing.key|api.key|rotat|\bgrants?\b|\bacl\b'
     error: 'denied|password|authenticat|unauthori[sz]ed|\b40[13]\b'
+
+# An error that a wrong clock gives.
+untimely: ['expired|not yet valid|not valid (?:yet|before|until)|before issued|in the future|skew|\bnbf\b|\biat\b|timestamp|\b(?:401|403|410)\b']
 
 unchanged: ['\bunchanged\b|\bno changes\b|nothing to\b|up.to.date|\bnot due\b|\b0 changed|changed=0']
 
 # Programs whose every line tells of a change.
 change_tools: ['^(?:deploy\w*|releases?|rollouts?|ansible\w*|terraform|puppet\w*|helm|argo-?cd|flyway|liquibase)$']
 
-# What a job can do to others, and what one that runs long does.
-used_up: ['out of (?:memory|connections)|no space|disk is full|quota|\bpaused|read.only|no such file']
+# What a release or a job can do to others: any new one, one unlike its earlier runs, and one that runs long.
+exhausted: ['out of (?:memory|connections)|no space|disk is full|quota|waiting for a lock|running script|too many requests|rate limit exceeded']
+spoilt: ['\bpaused|read.only|no such file']
 held_up: ['\block|\bpool|too many (?:connections|clients)|connection slots']
 
 # The status in the line is that of a call that its writer made.
@@ -108,6 +115,6 @@ was_answered: ['failed with (?:http )?status', 'status code \d{3}', 'http error 
 
 # Words that a change and an error share by chance, by their first four letters.
 commonplace: [abou, acce, acti, afte, appl, befo, call, chan, clie, comp, conf, coun, curr, data, debu, deta, disa, done, enab, erro, even, exce,
-  fail, fals, fata, feat, file, flag, from, func, have, host, http, info, inte, inva, into, leve, line, load, loca, main, mess, meth, name, none,
-  null, opti, path, post, proc, rece, relo, requ, resp, retu, serv, sett, seve, stac, star, stat, succ, task, that, this, trac, true, type,
+  fail, fals, fata, feat, file, fini, flag, from, func, have, host, http, info, inte, inva, into, leve, line, load, loca, main, mess, meth, name, none,
+  null, opti, pack, path, post, proc, pyth, rece, relo, requ, resp, retu, serv, sett, seve, site, stac, star, stat, succ, task, that, this, trac, true, type,
   upda, user, valu, vers, warn, when, whil, will, with]

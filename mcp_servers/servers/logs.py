@@ -7,6 +7,7 @@ from functools import wraps
 
 import numpy as np
 
+from mcp_servers.analysis.aggregate.flood import floods
 from mcp_servers.analysis.coverage import starts_late
 from mcp_servers.analysis.logs import listing
 from mcp_servers.analysis.logs.detect.citing import read_event, shown_lines
@@ -67,6 +68,7 @@ class _Logs:
         findings += (
             finding for finding in request_findings(store, unprovoked, onset, known=known) if finding.strength
         )
+        findings += list(floods(known, view, findings))
         for file in store.files:
             if file.snapshot and not file.artifact.baseline:
                 findings += stopped_units(file.artifact, file.name, file.zone)

@@ -1,8 +1,11 @@
 """Causes that log one calm line or none, beside victims and bystanders that log hundreds."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from tests.agents.ranking.test_small_stacks import AFTER, ALL_ALONG, BEFORE, END, ONSET, Stack
+from tests.evidence import write
 
 
 def served(stack, name, status, seconds, client="-"):
@@ -113,10 +116,10 @@ def test_a_server_at_its_limit_is_not_sure_when_a_client_had_just_changed(stack)
     stack.postgres("FATAL:  sorry, too many clients already", AFTER)
     broken(stack, "psycopg2.OperationalError: FATAL:  sorry, too many clients already")
     assert leader(stack)["confidence"] == "high"
-    stack.lines("deploy.log", "{t} INFO deploying keys 2.0.0 -> 2.1.0", [ONSET - 3])
+    stack.lines("keys.log", "{t} INFO flag wide_footer set to true", [ONSET - 3])
     cause = leader(stack)
     assert (cause["component"], cause["confidence"]) == ("postgresql", "medium")
-    assert "deploying keys" in cause["summary"]
+    assert "wide_footer" in cause["summary"]
 
 
 def test_the_client_in_an_access_line_is_no_callee(stack):
@@ -195,3 +198,77 @@ def test_a_client_that_is_rejected_by_name_just_after_its_deploy_is_the_cause(st
     stack.lines("deploy.log", "{t} portal 1.4.1 by ci", [ONSET - 3])
     stack.postgres('FATAL:  password authentication failed for user "portal"', AFTER)
     assert leader(broken(stack, "visitor {n} could not be greeted"))["component"] == "portal"
+
+
+def test_what_a_job_says_at_every_run_does_not_tie_it_to_the_errors(stack):
+    runs = range(15, END, 60)
+    stack.lines("report.log", "{t} INFO report starting", runs)
+    stack.lines("report.log", "{t} INFO done, 40 visitors of portal", runs)
+    assert leader(broken(stack, "visitor {n} could not be greeted"))["component"] == "portal"
+
+
+@pytest.mark.parametrize(("lead", "cause"), [(12, "keys"), (90, "postgresql")])
+def test_a_release_just_before_a_server_runs_out_of_connections_is_the_cause(stack, lead, cause):
+    stack.lines("deploy.log", "{t} INFO deploying keys 1.2.0 -> 1.3.0", [ONSET - lead])
+    stack.postgres("FATAL:  sorry, too many clients already", AFTER)
+    first = leader(broken(stack, "pq: sorry, too many clients already"))
+    assert first["component"] == cause and "run out of connections" in first["summary"]
+    assert "pg_stat_activity" in stack.report()["next_steps"][0]["command"]
+    assert cause == "postgresql" or first["confidence"] != "high"
+
+
+def test_a_reload_in_a_deploy_tools_log_is_that_of_the_program_that_it_ran(tmp_path):
+    stack = Stack(tmp_path).requests("nginx/access.log", "/invoices", 200, BEFORE)
+    stack.requests("nginx/access.log", "/invoices", 401, AFTER)
+    stack.lines("deploy.log", "{slash} [notice] 463#463: signal process started", [ONSET - 1])
+    assert leader(stack)["component"] == "nginx"
+
+
+@pytest.mark.parametrize("jump", [-7, 7])
+def test_a_clock_that_jumps_as_tokens_begin_to_be_rejected_is_the_cause(tmp_path, jump):
+    stack = served(served(Stack(tmp_path), "portal", 200, BEFORE), "portal", 401, AFTER)
+    served(stack, "ledger", 200, ALL_ALONG)
+    stack.lines("portal.log", "{t} ERROR token {n} is not yet valid", AFTER)
+    moments = (
+        datetime(2026, 3, 12, 2, tzinfo=UTC) + timedelta(minutes=jump * (n >= ONSET), seconds=n)
+        for n in ALL_ALONG
+    )
+    write(stack.folder, "keys.log", "".join(f"{moment} INFO token issued\n" for moment in moments))
+    first = leader(stack)
+    assert first["component"] == "keys" and "by about 7 min" in first["summary"]
+
+
+@pytest.mark.parametrize("one_client", [True, False])
+def test_one_client_that_floods_the_edge_is_the_cause(tmp_path, one_client):
+    stack, line = Stack(tmp_path), '{} - - [{{web}} +0000] "GET /fares/{{n}} HTTP/1.1" {} 12 "-" "curl"'
+    stack.lines("nginx/access.log", line.format("10.1.{n}.1", 200), BEFORE)
+    stack.lines("nginx/access.log", line.format("10.1.{n}.1", 503), AFTER)
+    for _ in range(3):
+        client = "10.9.9.9" if one_client else "10.2.{n}.1"
+        stack.lines("nginx/access.log", line.format(client, 503), range(ONSET - 1, END))
+    assert (leader(stack)["component"] == "client 10.9.9.9") == one_client
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [("published /srv/rules.txt (900 entries)", "keys"), ("flag wide set to true", "ledger")],
+)
+def test_unchanged_code_that_begins_to_crash_on_data_just_published(stack, change, cause):
+    stack.lines("keys.log", f"{{t}} INFO {change}", [ONSET - 2])
+    for second in range(ONSET, END, 10):
+        stack.lines("ledger.log", "{t} panic: runtime error: index out of range [256]", [second])
+        stack.lines("supervisord.log", "{t},000 WARN exited: ledger (exit status 2; not expected)", [second])
+        stack.lines("supervisord.log", "{t},000 INFO spawned: 'ledger' with pid {n}", [second + 9])
+    served(stack, "portal", 500, AFTER)
+    stack.lines("portal.log", "{t} ERROR dial tcp ledger:7000: connect: connection refused", AFTER)
+    assert leader(stack)["component"] == cause
+
+
+def test_a_slow_log_shows_the_scans_behind_slow_requests(tmp_path):
+    stack = Stack(tmp_path).lines("portal.log", "{t} INFO GET /fares status=200 took 9 ms", BEFORE)
+    stack.lines("portal.log", "{t} INFO GET /fares status=200 took 800 ms", AFTER)
+    entry = (
+        "# Time: 260312 {clock}\n# Query_time: 0.79  Lock_time: 0.0002  Rows_sent: 5  Rows_examined: 2800005"
+    )
+    first = leader(stack.lines("mysql/mariadb-slow.log", entry + "\nSELECT * FROM fares;", AFTER))
+    assert first["component"] == "mysql" and "2800005 rows" in first["summary"]

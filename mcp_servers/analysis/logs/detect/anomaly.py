@@ -77,4 +77,4 @@ def ended(cells: Cells, began: float | None, count: int, view: LogWindow) -> dat
         return None
     last = float(cells.last.max())
     least = min(60, max(20, (view.end - view.start) / 3))
-    return from_epoch(last) if view.end - last > max(least, 8 * (last - began) / count) else None
+    return from_epoch(last) if view.busy_until - last > max(least, 8 * (last - began) / count) else None

@@ -9,6 +9,7 @@ import numpy as np
 
 from mcp_servers.analysis.logs.detect.anomaly import LEAST_NORMAL, LONG_LOG, Anomaly, ended
 from mcp_servers.analysis.logs.detect.citing import cite
+from mcp_servers.analysis.logs.detect.clock_jumps import clock_jumps
 from mcp_servers.analysis.logs.detect.known_faults import known_faults
 from mcp_servers.analysis.logs.detect.lifecycle import Histories
 from mcp_servers.analysis.logs.detect.long_jobs import long_job
@@ -98,6 +99,7 @@ def detect(known: Recognition, view: LogWindow, onset: datetime | None) -> Detec
     changes = list(Triggers(known, view, findings).findings(histories))
     cited = {(job.source, job.line) for job in jobs}
     findings += [*jobs, *(one for one in changes if (one.source, one.line) not in cited)]
+    findings += list(clock_jumps(store, findings))
     findings.sort(key=lambda finding: -finding.strength)
     return Detection(findings, len(rest) - len(chosen), compared, provoked)
 

@@ -12,8 +12,10 @@ from mcp_servers.analysis.logs.index.store import LogWindow, Store
 from mcp_servers.analysis.logs.recognise.messages import Message
 from mcp_servers.analysis.logs.recognise.recognition import Recognition
 
-_FIGURE = re.compile(r"(?<![\w.:/-])\d+(?![\d.:/-])")
-_SUFFERS = re.compile(r"error|fail|retry|refus|timed? ?out|\b(?:exit|rc|status)\W*[1-9]")
+_FIGURE = re.compile(r"(?<![\w.:/\[-])\d+(?![\d.:/-])")
+_SUFFERS = re.compile(
+    r"error|fail|retry|refus|no such|not found|invalid|timed? ?out|\b(?:exit|rc|status)\W*[1-9]"
+)
 _BUSIEST = 0.5  # lines a second
 _BETWEEN_RUNS = 10.0  # seconds
 _UNLIKE, _EARLIER_RUNS, _MOST_LINES = 3, 3, 12
@@ -57,8 +59,12 @@ def unlike_earlier_runs(store: Store, lines: Sequence[Line], since: float, until
         # A run can differ because it is a victim.
         if store.severity_of[line.message.series] or _SUFFERS.search(line.text) or line.time > until:
             continue
+        if store.template(line.message.series).debug:
+            continue
         earlier = [one for one in lines[:start] if one.message is line.message][-_EARLIER_RUNS:]
-        if all(_is_far_off(_figures(store, line), _figures(store, one)) for one in earlier):
+        # One earlier run does not show how much they vary.
+        factor = _UNLIKE if len(earlier) > 1 else _UNLIKE**2
+        if all(_is_far_off(_figures(store, line), _figures(store, one), factor) for one in earlier):
             found.append(line)
     return found
 
@@ -69,7 +75,7 @@ def _figures(store: Store, line: Line) -> list[int]:
     )
 
 
-def _is_far_off(now: Sequence[int], then: Sequence[int]) -> bool:
+def _is_far_off(now: Sequence[int], then: Sequence[int], factor: int) -> bool:
     """Small counts vary by chance."""
     pairs = (sorted(pair) for pair in zip(now, then, strict=False))
-    return any(high >= _UNLIKE * low and (high - low) ** 2 > 1.9 * (high + low) for low, high in pairs)
+    return any(high >= factor * low and (high - low) ** 2 > 1.9 * (high + low) for low, high in pairs)

@@ -10,7 +10,7 @@ from mcp_servers.analysis.logs.parse.severity import Severity
 from mcp_servers.analysis.logs.recognise.messages import Message
 from mcp_servers.analysis.logs.recognise.recognition import Recognition
 from mcp_servers.knowledge.catalogue import Match, Signature, matches
-from mcp_servers.knowledge.names import is_bare, workload
+from mcp_servers.knowledge.names import is_bare, is_change_tool, workload
 from mcp_servers.knowledge.software import SERVER_KINDS, named
 
 UP = ("start", "ready", "restart", "recover")
@@ -147,7 +147,8 @@ def _subject(known: Recognition, message: Message, match: Match, time: float) ->
     """Whom an event is about. A supervisor or the kernel names another program."""
     unit, identity = match.values.get("unit"), known.identity
     if not unit:
-        return message.writer
+        running = identity.running(match.signature.software) if is_change_tool(message.writer) else ()
+        return running[0] if len(running) == 1 else message.writer
     if found := identity.component_named(unit):
         return found
     if (program := named(unit)) and program.kind == "runtime":  # the kernel knows a service only as "java"

@@ -18,6 +18,7 @@ _SERVERS_DOING = (408, 429, 499)
 """Statuses under 500 that a slow or overloaded server brings about."""
 _IP = re.compile(r"(?<![\w./])\d{1,3}(?:\.\d{1,3}){3}(?![\w.])")
 _SETTLING = 5.0
+_DISPLACING = 0.55
 _MANY, _PROBES = 15, 4
 _ALIKE, _SAME_MOMENT = 0.1, 2.0
 
@@ -32,8 +33,9 @@ def without_noise(
     failed = [one for one in anomalies if store.status_of[one.series] >= 500]
     # A rejection that a caller turns into its own failure is no client's doing.
     harmless = [one for one in rejected if not any(_are_twins(one, other) for other in failed)]
+    grave = {one for one in rejections if _has_worked(store, one)}
     return [
-        anomaly
+        anomaly._replace(strength=max(anomaly.strength, _DISPLACING)) if anomaly in grave else anomaly
         for anomaly in anomalies
         if not (anomaly in rejected or _is_over_with(excused, view, anomaly))
         and not any(_tells_of(store, anomaly, request, request in strangers) for request in harmless)
@@ -43,6 +45,17 @@ def without_noise(
 def _is_rejection(store: Store, anomaly: Anomaly) -> bool:
     status = int(store.status_of[anomaly.series])
     return 400 <= status < 500 and status not in _SERVERS_DOING and bool(anomaly.time)
+
+
+def _has_worked(store: Store, rejection: Anomaly) -> bool:
+    """Many requests get it, on a route that got none and used to succeed."""
+    text, own = (
+        store.template(rejection.series).text,
+        store.component_of == store.component_of[rejection.series],
+    )
+    fine = np.flatnonzero(own & (store.status_of >= 200) & (store.status_of < 300)).tolist()
+    is_new = rejection.kind == "new_pattern" and rejection.events >= _MANY and " /" in text
+    return is_new and any(store.template(series).text == text for series in fine)
 
 
 def _is_one_clients(known: Recognition, rejection: Anomaly) -> bool:

@@ -13,7 +13,7 @@ from mcp_servers.analysis.logs.index.cells import UNTIMED
 from mcp_servers.analysis.logs.index.store import LogWindow
 from mcp_servers.analysis.logs.parse.severity import Severity
 from mcp_servers.analysis.logs.recognise.recognition import Recognition
-from mcp_servers.evidence import NOTABLE, Finding
+from mcp_servers.evidence import NOTABLE, Finding, Trait
 from mcp_servers.evidence.times import clock, from_epoch
 from mcp_servers.knowledge.advice import worded
 from mcp_servers.knowledge.catalogue import known as known_as
@@ -157,8 +157,15 @@ class Outages:
         why = reason and (
             f"{reason.explanation}. It logged: {reason.brief}" if reason.explanation else reason.brief
         )
+        is_thrown = (
+            reason
+            and reason.signal == "errors"
+            and not (reason.blames or (reason.has(Trait.DECISIVE) and reason.explanation))
+        )
+        is_new = looping and is_thrown and not self._histories.changed_before(name, first.began - 2)
         yield replace(
             finding,
+            kind="began_crashing" if is_new else finding.kind,
             summary=f"{story}.",
             brief=story,
             explanation=f"{story}. {why}" if why else story,

@@ -12,13 +12,12 @@ from mcp_servers.analysis.logs.parse.severity import Severity
 from mcp_servers.analysis.logs.recognise.messages import Message
 from mcp_servers.analysis.logs.recognise.recognition import Recognition
 from mcp_servers.knowledge.data import wording
-from mcp_servers.knowledge.names import is_witness
+from mcp_servers.knowledge.names import is_change_tool, is_witness
 from mcp_servers.knowledge.software import DATA_KINDS
 
-_ALTERED, _UNDERTAKEN, _FINISHED = (
-    re.compile(wording(name)) for name in ("altered", "undertaken", "finished")
+_ALTERED, _UNDERTAKEN, _FINISHED, _DOUBTFUL = (
+    re.compile(wording(name)) for name in ("altered", "undertaken", "finished", "doubtful")
 )
-_CHANGE_TOOL = re.compile(wording("change_tools"))
 _RARE = 10  # lines
 _NORMAL = 10.0
 """Seconds of logs that must come first for a line to be new."""
@@ -35,6 +34,8 @@ class RareLine(NamedTuple):
     is_job: bool = False
     is_unusual: bool = False
     """Part of a job's run, and unlike its earlier runs."""
+    is_repeated: bool = False
+    """Other runs logged it too."""
 
 
 def rare_lines(known: Recognition, view: LogWindow, histories: Histories) -> Iterator[RareLine]:
@@ -59,7 +60,7 @@ def rare_lines(known: Recognition, view: LogWindow, histories: Histories) -> Ite
         is_ours = known.identity.kind(writer) not in DATA_KINDS and count <= _RARE
         if (
             is_ours
-            and (_ALTERED.search(text) or _CHANGE_TOOL.search(writer))
+            and (_ALTERED.search(text) or is_change_tool(writer))
             and (room := room - (count > 1)) >= 0
         ):
             lines = [
@@ -70,12 +71,16 @@ def rare_lines(known: Recognition, view: LogWindow, histories: Histories) -> Ite
         elif message.cells.time[0] >= settled:
             if writer in histories.jobs and _FINISHED.search(text):
                 continue
-            is_job = is_ours and (writer in histories.jobs or bool(_UNDERTAKEN.search(text)))
+            is_run = writer in histories.jobs and not _DOUBTFUL.search(text)
+            is_job = is_ours and bool(is_run or _UNDERTAKEN.search(text))
             runs = (
                 1 if known.identity.is_steady(writer) or not is_ours else None
             )  # a job logs each of its runs
             moments = zip(cells.time[:runs].tolist(), cells.position[:runs].tolist(), strict=True)
-            lines = [RareLine(time, at, message, is_job=is_job) for time, at in moments]
+            lines = [
+                RareLine(time, at, message, is_job=is_job, is_repeated=runs is None and count > 1)
+                for time, at in moments
+            ]
         else:
             continue
         # A program loads its settings as it starts, and that start is told already.

@@ -28,17 +28,23 @@ def weighed_by_meaning(known: Recognition, view: LogWindow, anomalies: Sequence[
     anomalies = list(_with_each_failure(known.store, anomalies))
     calls = [_call(known, one) for one in anomalies]
     failed = Counter[tuple[str, str] | None]()
-    is_starved = False
+    starved = math.inf
     for anomaly, call in zip(anomalies, calls, strict=True):
         if call:
             failed[call] += anomaly.events
-            is_starved |= known.message_of[anomaly.series].meaning.call.failure != "error"
+            if (failure := known.message_of[anomaly.series].meaning.call.failure) != "error":
+                # A 503 comes at once, so one that began well after a worker stopped did not stop it.
+                starved = min(starved, (anomaly.time or 0) - _STILL_BUSY if failure == "unavailable" else 0)
     weighed = [_weighed(known, view, one, failed[call]) for one, call in zip(anomalies, calls, strict=True)]
     weighed = [_unless_unfelt(known, view, one) for one in weighed]
     blamed = {call[1] for call in failed if call}
     weighed = [one for one in weighed if not _has_lost_its_clients(known, one, blamed)]
     silent = [one for one in weighed if one.kind == "silence" and one.strength >= NOTABLE]
-    if len(silent) == 1 and not is_starved and _is_idle_worker(known, view, silent[0], weighed):
+    if (
+        len(silent) == 1
+        and (silent[0].time or 0) < starved
+        and _is_idle_worker(known, view, silent[0], weighed)
+    ):
         weighed[weighed.index(silent[0])] = silent[0]._replace(kind="went_quiet", strength=_LONE_SILENCE)
     return weighed
 

@@ -20,16 +20,19 @@ from mcp_servers.analysis.logs.recognise.calls import client_of
 from mcp_servers.analysis.logs.recognise.recognition import Recognition
 from mcp_servers.evidence import NOTABLE, Finding, Trait
 from mcp_servers.evidence.bounds import clip
+from mcp_servers.evidence.kinds import RESOURCES
 from mcp_servers.evidence.times import clock, from_epoch
 from mcp_servers.knowledge.data import load, wording
 
 _COMMONPLACE = frozenset(load("wording.yaml")["commonplace"])
-_USED_UP = re.compile(f"{wording('held_up')}|{wording('used_up')}")
+_EXHAUSTED = re.compile(wording("exhausted"))
+_USED_UP = re.compile("|".join(map(wording, ("exhausted", "held_up", "spoilt"))))
 _UNCHANGED = re.compile(wording("unchanged"))
 _WORD = re.compile(r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{3}")
+_ENDING = re.compile(r"(?<=\w{4})(?:ations?|ature|ions?|ing|ed|es?|s|y|ies)$")
 _MOST, _MOST_OTHERS, _MOST_LINES = 8, 4, 400
 _EVERYDAY, _MOST_EVERYDAY = 20, 500  # lines, templates
-_REACH, _SLACK, _AT_ONCE, _TOGETHER = 120.0, 1.0, 2.0, 10.0  # seconds
+_REACH, _SLACK, _AT_ONCE, _TOGETHER, _LEAKING = 120.0, 1.0, 2.0, 10.0, 30.0  # seconds
 _SELDOM = 4  # one change in this many shares a word with the errors by chance
 _SHARING, _COINCIDING, _PRECEDING, _WORTH_WEIGHING = 0.9, 0.6, 0.35, 0.15
 
@@ -50,6 +53,7 @@ class Triggers:
         # A silence is dated by the last line before it, which comes early.
         errors = [pair for pair in self._troubles if pair[1].signal != "silence"] or self._troubles
         self._onset = min((time for time, _ in errors), default=view.end)
+        self._silent = [one for one in findings if one.signal == "silence" and one.strength >= NOTABLE]
 
     def findings(self, histories: Histories) -> Iterator[Finding]:
         rare = {one.position: one for one in rare_lines(self._known, self._view, histories)}
@@ -65,6 +69,7 @@ class Triggers:
             for some in happenings
             if self._floods(some) or any(one.is_change or one.is_job for one in some)
             if not _UNCHANGED.search(some[-1].message.examples[0].lower())
+            if not all(one.is_repeated for one in some) or self._distance(some[0]) <= (False, _TOGETHER)
         ]
         # How often such a line comes says how likely one is to precede the errors by chance.
         rate = len(changes) / max(self._view.end - self._view.start, 1)
@@ -108,17 +113,31 @@ class Triggers:
             brief=brief,
             summary=f"At {clock(from_epoch(time))} {who} logged: {brief}",
         )
-        already = {one.component for began, one in self._troubles if began < time - _SLACK}
+        already = {
+            one.component
+            for began, one in self._troubles
+            if began < time - (_TOGETHER / 2 if one.signal == "silence" else _SLACK)
+        }
         following = [
             pair for pair in self._troubles if pair[1].component not in already and pair[0] - time <= _REACH
         ]
-        text = " ".join((brief, *(self._known.store.template(one.message.series).text for one in lines)))
+        # What a job says at every run, it also said when nothing went wrong.
+        news = [self._known.store.template(one.message.series).text for one in lines if not one.is_repeated]
+        text = " ".join((brief, *news)) if news else ""
         is_unusual = subject == writer and any(one.is_unusual for one in lines)
+        is_new_work = subject != writer or any(one.is_job and not one.is_repeated for one in lines)
         kinds = [
-            (began, _kinds_fitting(f"{writer} {text}", one) | _doings_of(subject, one, is_unusual))
+            (
+                began,
+                _kinds_fitting(f"{writer} {text}", one) | _doings_of(subject, one, is_unusual, is_new_work),
+            )
             for began, one in following
         ]
-        fits = any(some and began - time <= _TOGETHER for began, some in kinds)
+        # A release can take a while to use something up.
+        reach = _LEAKING if subject != writer else _TOGETHER
+        fits = any(
+            some and began - time <= (reach if RESOURCES in some else _TOGETHER) for began, some in kinds
+        )
         shared = [
             (began, self._shared(text, subject, one) | (some if fits else set()))
             for (began, one), (_, some) in zip(following, kinds, strict=True)
@@ -135,8 +154,14 @@ class Triggers:
             for began, one in following
             if one.component and (fits or began >= min(starts)) and began - min(starts) <= _TOGETHER
         ]
+        hit += [
+            one.component
+            for one in self._silent
+            if one.component and one.time and abs(one.time.timestamp() - time) <= _TOGETHER / 2
+        ]
+        is_own = subject in [one.component for _, one in following]
         # Jobs start all day, and changes do not.
-        is_close = lead <= (_AT_ONCE * (1 + worded[0].is_change)) or subject in hit
+        is_close = lead <= (_AT_ONCE * (1 + worded[0].is_change)) or (is_own and subject in hit)
         tie = _SHARING if words else _COINCIDING if is_close else _PRECEDING
         tie *= 1 if words or worded[0].is_change else 0.8
         strength = tie * math.exp(-lead * (rate / (_SELDOM if words else 1) + 1 / (4 * _REACH)))
@@ -167,7 +192,9 @@ class Triggers:
         names = {name for name in words if error.component in self._known.identity.replicas(name)}
         ports = {str(port) for port in error.ports} & set(re.findall(r"\b\d{3,5}\b", text))
         stems = (_stems(text) & _stems(error.brief)) - _stems(subject) - self._everyday
-        return stems | ports | (names if error.component != subject else set())
+        return (
+            stems | ports | (names if error.component not in self._known.identity.peers(subject) else set())
+        )
 
     @cached_property
     def _everyday(self) -> set[str]:
@@ -206,10 +233,13 @@ def _kinds_fitting(change: str, error: Finding) -> set[str]:
     }
 
 
-def _doings_of(subject: str, error: Finding, is_unusual_run: bool) -> set[str]:
-    """A job can use up what it shares, and a server that rejects a client may name it."""
-    if is_unusual_run and _USED_UP.search(f"{error.explanation} {error.brief}".lower()):
-        return {"resources"}
+def _doings_of(subject: str, error: Finding, is_unusual_run: bool, is_new_work: bool) -> set[str]:
+    """A job or a release can use up what it shares, and a server that rejects a client may name it."""
+    said = f"{error.explanation} {error.brief}".lower()
+    if (is_unusual_run and _USED_UP.search(said)) or (
+        is_new_work and error.component != subject and _EXHAUSTED.search(said)
+    ):
+        return {RESOURCES}
     is_named = error.component != subject and re.search(
         rf"\b(?:user|role) \W?{re.escape(subject)}\b", error.brief
     )
@@ -217,4 +247,5 @@ def _doings_of(subject: str, error: Finding, is_unusual_run: bool) -> set[str]:
 
 
 def _stems(text: str) -> set[str]:
-    return {word[:4].lower() for word in _WORD.findall(text)} - _COMMONPLACE
+    words = map(str.lower, _WORD.findall(text))
+    return {_ENDING.sub("", word) for word in words if word[:4] not in _COMMONPLACE}

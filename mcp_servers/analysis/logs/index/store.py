@@ -22,6 +22,7 @@ from mcp_servers.knowledge.names import is_generic, one_name_each
 _BUCKETS = 60
 _SPREAD = 8
 _EXCERPT = 150
+_NEARLY_ALL = 0.95
 _STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200, 86400)
 # How many different words in one place make it a variable. Errors that differ by a word are kept apart.
 _VARIETY = {Severity.NORMAL: 3, Severity.WARNING: 4, Severity.ERROR: 8, Severity.FATAL: 8}
@@ -48,6 +49,8 @@ class LogWindow(NamedTuple):
 
     is_excerpt: bool = False
     """A few lines that are mostly trouble, as someone would paste them. They hold no normal."""
+    busy_until: float = 0
+    """When the work stops. A few background lines after that do not show that anything has recovered."""
 
     @property
     def span(self) -> Window | None:
@@ -133,7 +136,21 @@ class Store:
         trouble = cells.events[self.severity_of[cells.key] >= Severity.WARNING].sum()
         served = cells.events[self.status_of[cells.key] == 200].sum()
         is_excerpt = events <= _EXCERPT and trouble >= max(events / 20, served) and not normal.any()
-        return LogWindow(current, untimed, cells.where(normal), float(start), float(end), bool(is_excerpt))
+        return LogWindow(
+            current,
+            untimed,
+            cells.where(normal),
+            float(start),
+            float(end),
+            bool(is_excerpt),
+            self._busy_until(current),
+        )
+
+    def _busy_until(self, cells: Cells) -> float:
+        requests = cells.last[self.status_of[cells.key] > 0]
+        if len(requests) < _EXCERPT:
+            return float(cells.last.max(initial=0))
+        return float(max(requests.max(), np.quantile(cells.last, _NEARLY_ALL)))
 
     @property
     def earliest(self) -> float | None:

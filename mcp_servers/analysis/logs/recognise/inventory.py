@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import filterfalse
 
 from mcp_servers.analysis.logs.index.store import Store
 from mcp_servers.analysis.logs.recognise.calls import (
@@ -9,7 +10,7 @@ from mcp_servers.analysis.logs.recognise.calls import (
 )
 from mcp_servers.analysis.logs.recognise.messages import Message
 from mcp_servers.knowledge import addresses
-from mcp_servers.knowledge.names import is_bare
+from mcp_servers.knowledge.names import is_bare, is_change_tool
 from mcp_servers.knowledge.software import (
     Software,
     named,
@@ -26,7 +27,7 @@ def software_of(messages: Sequence[Message], components: Sequence[str]) -> dict[
         if len(lines[message.writer]) < _LINES_TRIED or message.meaning.lifecycle:
             lines[message.writer].append(message.examples[0].partition("\n")[0])
     found = {}
-    for name in components:
+    for name in filterfalse(is_change_tool, components):  # its log holds the output of what it runs
         by_name = named(name)
         certain = by_name and (is_bare(name) or by_name.kind == "exporter")
         if program := by_name if certain else writer_of("\n".join(lines[name][:40])) or by_name:

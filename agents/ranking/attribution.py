@@ -71,7 +71,11 @@ class Attribution:
         if trouble.is_down:
             reasons += self._died_of(name, trouble)
         # A suspected change is a fault only where nothing rivals it, and the rest are its effects.
-        if not (trouble.is_proven or trouble.is_suspected or self._is_a_proxys_own(trouble)):
+        # So is a consumer's silence, which fills the broker that it calls.
+        is_first = trouble.is_suspected or (
+            trouble.is_fault and trouble.finding.signal == "silence" and trouble.weighted.affects
+        )
+        if not (trouble.is_proven or is_first or self._is_a_proxys_own(trouble)):
             reasons += self._beneath(name, trouble)
         if trouble.how == "own" and (trouble.is_strain or not trouble.is_fault):
             reasons += [self._trouble[blamed] for blamed in trouble.weighted.blames]

@@ -115,7 +115,7 @@ def _telling(suspect: Suspect, one: Contribution) -> int:
             return 3 if one.how == "own" else 7
         if finding.status:
             return 6  # a proxy's other lines say why it had no server for the request
-        return 2 if finding.failure in _SURE_SIGNS else 5 if finding.failure == "timeout" else 6
+        return 2 if finding.failure in (*_SURE_SIGNS, "denied") else 5 if finding.failure == "timeout" else 6
     return 4 if _is_own_error(one) and one.weighted.weight >= NOTABLE else _SAYS_LITTLE
 
 

@@ -59,7 +59,7 @@ def why_not_healthy(case: RankingInput, weighted_findings: Sequence[WeightedFind
         c for c in weighted_findings if c.finding.role != "change" and not signal and _is_worrying(c.finding)
     ]:
         first = witnessed[0]
-        said = f"{clip(first.finding.summary, 160).rstrip('.')}. [{first.evidence.id}]"
+        said = f"{clip(first.finding.summary.rstrip('.') + '.', 160)} [{first.evidence.id}]"
         return f"Nothing read explains the change in {first.component}: {said} Add evidence from around it."
     return ""
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 
 from agents.ranking.changes import CLOCK_SLACK
 from agents.ranking.contributions import Contribution, Suspect
 from agents.ranking.system import System
 from agents.ranking.weighting import FAINT, LAG, WeightedFinding
 from mcp_servers.evidence import NOTABLE, Finding, Trait
+
+_FILLING = timedelta(seconds=5)
 
 
 def add_demand(
@@ -88,7 +91,7 @@ def _drives(weighted: WeightedFinding, full: Contribution, system: System) -> bo
     if weighted.component == full.weighted.component:
         return False
     if _is_backlog(full, system):
-        return (
+        return _is_failing_worker(weighted, full, system) or (
             weighted.component in callers
             and weighted.finding.signal == "silence"
             and weighted.finding.strength >= NOTABLE
@@ -96,6 +99,17 @@ def _drives(weighted: WeightedFinding, full: Contribution, system: System) -> bo
     if weighted.finding.has(Trait.CACHE_MISSES) and weighted.finding.strength >= NOTABLE:
         return not system.is_linked(weighted.component) or any(caller in callers for caller in others)
     return weighted.finding.has(Trait.STARTED) and weighted.component in callers and not others
+
+
+def _is_failing_worker(fault: WeightedFinding, full: Contribution, system: System) -> bool:
+    """Nobody calls it, and it broke before the queue was full."""
+    name, began, filled = fault.component, fault.finding.time, full.finding.time
+    is_called = any(
+        not (program := system.program(one)) or program.kind != "supervisor" for one in system.callers[name]
+    )
+    is_worker = not (is_called or system.address_of(name) or system.program(name))
+    is_first = bool(began and filled and filled - began >= _FILLING)
+    return is_worker and is_first and fault.finding.role == "fault" and fault.weight >= NOTABLE
 
 
 def is_surge(finding: Finding) -> bool:

@@ -170,7 +170,7 @@ OF_EVIDENCE: dict[str, Feature[[Contribution, str, Assessment]]] = {
         "A fault was observed directly", lambda sign, *_: sign.is_proven and not sign.is_down
     ),
     "logged_fault": Feature(
-        "A log shows a fault that is its own",
+        "A log shows a fault or a suspect change that is its own",
         lambda sign, *_: sign.is_fault and not (sign.is_proven or sign.is_strain),
     ),
     "decisive": Feature("It shows a known way to fail", lambda sign, *_: sign.is_decisive),

@@ -160,7 +160,8 @@ def _as_fault(
     effects = [one for one in effects if one.finding.role == "fault" or one.blames]
     when = f" at {clock(change.finding.time)}" if change.finding.time else ""
     explanation = f"The errors began just after this{when}: {change.finding.brief}"
-    told = [one for one in effects if one.finding.explanation and not one.finding.status]
+    denials = [one for one in troubles if change.component in one.blames and one.finding.failure == "denied"]
+    told = [one for one in (*effects, *denials) if one.finding.explanation and not one.finding.status]
     advice = change.finding.advice
     for one in sorted(told, key=lambda one: (one.finding.role != "fault", -one.weight))[:1]:
         explanation += f". Then {next(iter(one.blames), one.component)}: {one.finding.explanation}"

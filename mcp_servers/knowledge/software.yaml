@@ -183,6 +183,7 @@ perl: {title: Perl, kind: runtime, names: [perl, starman, plackup]}
 systemd: {title: systemd, kind: supervisor, names: ['systemd(?!-)'], lines: ['systemd\[1\]: ']}
 supervisord: {title: supervisord, kind: supervisor, names: ['supervisord?'], lines: [',\d{3} (?:INFO|WARN|CRIT) (?:spawned: |exited: |success: |supervisord )'], unit: supervisor, ping: supervisorctl status, control: supervisorctl}
 pm2: {title: PM2, kind: supervisor, names: [pm2], lines: ['PM2 (?:log|error): '], ping: pm2 list, control: pm2}
+monit: {title: Monit, kind: supervisor, names: [monit], lines: ['Starting Monit \d'], unit: monit, ping: monit summary, control: monit}
 runit: {title: runit, kind: supervisor, names: [runit, 'runsv(?:dir)?'], control: sv}
 docker: {title: Docker, kind: supervisor, names: [dockerd, 'docker(?=\.service|$)'], ports: [2375, 2376], sockets: ['docker\.sock'], unit: docker, ping: docker info, control: docker}
 containerd: {title: containerd, kind: supervisor, names: [containerd], sockets: ['containerd\.sock'], unit: containerd, ping: ctr version}

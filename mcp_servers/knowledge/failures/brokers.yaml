@@ -569,7 +569,7 @@
   patterns:
   - maximum payload (?:exceeded|violation)
   - JetStream out of .{0,80}resources
-  - 'nats: (?:maximum bytes exceeded|maximum messages exceeded|insufficient resources)'
+  - 'nats: .{0,80}(?:maximum bytes exceeded|maximum messages exceeded|insufficient resources)'
   explanation: It rejects messages at a payload or JetStream storage limit
   check:
     text: See JetStream's use

@@ -182,6 +182,36 @@
   examples: [Process 0 restarted because it exceeds --max-memory-restart value]
   counterexamples: ['max_memory_restart: 200M']
 
+- id: monit-not-running
+  software: monit
+  role: lifecycle
+  event: crash
+  patterns: ['error +: ''(?P<unit>[\w@.-]{1,80})'' process is not running']
+  explanation: Its process was found gone
+  source: &monit Monit, src/validate.c and src/control.c
+  examples: ["error    : 'app' process is not running"]
+  counterexamples: ["info     : 'app' process is running with pid 812"]
+
+- id: monit-start
+  software: monit
+  role: lifecycle
+  event: start
+  patterns: ['info +: ''(?P<unit>[\w@.-]{1,80})'' (?:re)?start: ']
+  explanation: Started
+  source: *monit
+  examples: ["info     : 'app' start: '/srv/bin/start-app'"]
+  counterexamples: ["info     : 'app' trying to restart"]
+
+- id: monit-stop
+  software: monit
+  role: lifecycle
+  event: stop
+  patterns: ['info +: ''(?P<unit>[\w@.-]{1,80})'' stop: ']
+  explanation: Stopped by Monit
+  source: *monit
+  examples: ["info     : 'app' stop: '/srv/bin/stop-app'"]
+  counterexamples: ["info     : 'app' stop action done"]
+
 - id: runit-cannot-run
   software: runit
   role: lifecycle

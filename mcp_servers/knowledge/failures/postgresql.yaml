@@ -499,6 +499,19 @@
   - 'LOG:  database system is shut down'
   counterexamples: ['LOG:  database system was shut down at 2027-01-02']
 
+- id: postgresql-recovery-failed
+  software: postgresql
+  role: lifecycle
+  event: crash
+  decisive: true
+  patterns: ['LOG:  (?:shutting down|aborting startup) due to startup process failure']
+  explanation: Its recovery failed, so it shut down
+  check: *see-pg-ready
+  mitigation: *fix-start
+  source: *postgresql
+  examples: ['LOG:  shutting down due to startup process failure']
+  counterexamples: ['LOG:  shutting down']
+
 - id: postgresql-backend-killed
   software: postgresql
   role: lifecycle

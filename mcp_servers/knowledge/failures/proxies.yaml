@@ -472,20 +472,45 @@
   - web web/<NOSRV> -1/-1/-1/-1/0 400 0 - - PR-- 1/1/0/0/0 0/0 "<BADREQ>"
   counterexamples: [Current worker (812) exited with code 137 (Killed)]
 
+- id: apache-backend-socket-denied
+  software: apache
+  role: dependency_fault
+  failure: denied
+  decisive: true
+  patterns: ['\(13\)Permission denied: AH02454: .{0,60} socket (?P<socket>/[\w./@-]+)']
+  explanation: The proxy is denied permission to its socket
+  check:
+    text: See the socket's owner and mode
+    command: namei -l {socket}
+  mitigation: *fix-perms
+  source: &apache Apache httpd, the AH codes in mod_proxy, the MPMs and server/
+  examples: ['(13)Permission denied: AH02454: FCGI: attempt to connect to Unix domain socket /run/a.sock (*) failed']
+  counterexamples: ['(13)Permission denied: AH00035: access to /a denied']
+
 - id: apache-backend-refused
   software: apache
   role: dependency_fault
   failure: refused
   patterns:
   - 'AH0(?:0957|2454): .{0,80}: attempt to connect to (?:Unix domain socket (?P<socket>\S+)|(?P<host>\S+):(?P<port>\d+))'
-  - 'AH01114: .{0,80}: failed to make connection to backend'
-  - 'AH01079: failed to make connection to backend'
   explanation: It refuses connections
   check: *see-listen
   mitigation: *fix-start
-  source: &apache Apache httpd, the AH codes in mod_proxy, the MPMs and server/
+  source: *apache
   examples:
   - '(111)Connection refused: AH00957: HTTP: attempt to connect to 127.0.0.1:8000 (*) failed'
+  counterexamples: ['AH00094: Command line: ''/usr/sbin/apache2''']
+
+- id: apache-backend-unreached
+  software: apache
+  role: dependency_fault
+  failure: unavailable
+  patterns: ['AH0(?:1114|1079): .{0,80}failed to make connection to backend']
+  explanation: The proxy cannot connect to it
+  check: *see-listen
+  mitigation: *fix-start
+  source: *apache
+  examples:
   - 'AH01114: HTTP: failed to make connection to backend: 127.0.0.1'
   - 'AH01079: failed to make connection to backend: httpd-UDS'
   counterexamples: ['AH00094: Command line: ''/usr/sbin/apache2''']

@@ -272,3 +272,18 @@ def test_a_slow_log_shows_the_scans_behind_slow_requests(tmp_path):
     )
     first = leader(stack.lines("mysql/mariadb-slow.log", entry + "\nSELECT * FROM fares;", AFTER))
     assert first["component"] == "mysql" and "2800005 rows" in first["summary"]
+
+
+@pytest.mark.parametrize("last_words", ["", "ERROR cannot write /srv/a: no space left on device"])
+def test_a_worker_that_stopped_working_is_the_cause_of_a_full_queue(stack, last_words):
+    stack.lines("nats.log", "[41] {slash}.000001 [INF] Server is ready", [0])
+    stack.lines("mailer.log", "{t} INFO mail {n} sent", range(10, ONSET - 20))
+    if last_words:
+        stack.lines("mailer.log", f"{{t}} {last_words}", range(ONSET - 20, END))
+    assert leader(broken(stack, "nats: maximum messages exceeded"))["component"] == "mailer"
+
+
+def test_a_port_in_a_field_of_a_start_up_line_is_that_components(stack):
+    stack.lines("keys.log", '{{"addr":":8100","time":"{t}","message":"starting"}}', [1])
+    error = "HTTPConnectionPool(host='127.0.0.1', port=8100): Read timed out"
+    assert leader(broken(stack, error))["component"] == "keys"

@@ -125,7 +125,8 @@ class Triggers:
         news = [self._known.store.template(one.message.series).text for one in lines if not one.is_repeated]
         text = " ".join((brief, *news)) if news else ""
         is_unusual = subject == writer and any(one.is_unusual for one in lines)
-        is_new_work = subject != writer or any(one.is_job and not one.is_repeated for one in lines)
+        is_release = subject != writer and self._known.identity.kind(subject) != "proxy"
+        is_new_work = is_release or any(one.is_job and not one.is_repeated for one in lines)
         kinds = [
             (
                 began,
@@ -134,7 +135,7 @@ class Triggers:
             for began, one in following
         ]
         # A release can take a while to use something up.
-        reach = _LEAKING if subject != writer else _TOGETHER
+        reach = _LEAKING if is_release else _TOGETHER
         fits = any(
             some and began - time <= (reach if RESOURCES in some else _TOGETHER) for began, some in kinds
         )

@@ -39,6 +39,13 @@ _LISTENING = re.compile(
     r"|available at"
     r"|(?:accept\w*|waiting for|ready for)(?: \w+)? connections)\b"
 )
+# A structured line keeps its address in a field, which can stand before its message.
+_STARTING = re.compile(
+    r'(?:msg|message|event)"?[=:] ?"?(?:(?:http |api )?server )?(?:start|listen|serving|ready)'
+)
+_OWN_PORT = re.compile(
+    rf'[ ",{{](?:addr(?:ess)?|bind|listen|port)"?[=:] ?"?(?:(?:0\.0\.0\.0|127\.0\.0\.1|\[::\])?:)?{_PORT}'
+)
 _LISTENED_PORT = re.compile(rf"(?:\bport(?:\(s\))?\W{{1,4}}|(?:[ \"'=*]|::):|\bon ){_PORT}")
 
 _VAGUE, _CONCRETE = ("unavailable", "error"), ("refused", "unresolved", "unreachable", "tls")
@@ -101,6 +108,8 @@ def addresses_in(text: str) -> list[str]:
 def listened_at(line: str) -> list[str]:
     """Where a line says that its writer listens."""
     lowered = line.lower()
+    if _STARTING.search(lowered) and (stated := _OWN_PORT.search(lowered)):
+        return [address("", stated[1])]
     if not (found := _LISTENING.search(lowered)):
         return []
     ports = _LISTENED_PORT.findall(lowered, found.start())

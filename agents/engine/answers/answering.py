@@ -4,6 +4,7 @@ import re
 from collections.abc import AsyncIterator, Callable
 
 from agents.engine.answers import causes, changes, components, requests, steps
+from agents.engine.answers.one_client import one_client
 from agents.engine.answers.question import Question, read_questions
 from agents.engine.answers.situation import Situation, said, shared_terms
 from agents.engine.answers.wording import with_path
@@ -56,13 +57,20 @@ _CAN_ANSWER = (
 )
 _MOST_QUESTIONS = 3
 _OF_AN_ENDPOINT = ("impact", "endpoints", "recovery", "latency")
+_OF_A_CAUSE = ("cause", "confidence", "hypothesis", "blame", "steps", "action")
+_OF_WORKERS = "jobs?|tasks?"
+_ORDINARY = ("user", "users", "customer", "customers", "client", "clients", "request", "requests", "status")
+"""Words of a path that a question seldom means as one."""
 _ABOUT_THE_CAUSE = (causes.cause, causes.confidence, causes.blame, causes.hypothesis)
 _CHANGED = r"deploy\w*|releas\w+|roll(?:ed )?out|flags?|ship\w*|push\w*|commits?|migrations?|config\w*"
 
 
 async def answer_by_code(context: EngineContext, text: str, preface: str = "") -> Answered:
     now, lines = Situation(context), [preface]
-    for asked in _read(text, now)[:_MOST_QUESTIONS]:
+    questions = _read(text, now)[:_MOST_QUESTIONS]
+    about_one = [line async for line in one_client(now, questions[0])]
+    lines += about_one
+    for asked in (one for one in questions if not about_one or (one.is_sure and one.topic in _OF_A_CAUSE)):
         given = [line.rstrip() async for part in _answer(now, asked) for line in part.splitlines()]
         if asked.is_sure or not asked.topic or not set(given[1:]) <= set(lines):
             lines += given
@@ -87,14 +95,17 @@ async def describe_if_silent(context: EngineContext, component: str) -> Answered
 
 
 def _read(text: str, now: Situation) -> list[Question]:
-    """A question that is unclear may call an endpoint by a word of its path."""
+    """A question may call an endpoint by a word of its path."""
     found, impact = read_questions(text, now.components), now.diagnosis.impact
-    if impact and all(asked.strangers or not asked.is_sure for asked in found):
-        by_path = read_questions(with_path(text, [one.name for one in impact.endpoints]), now.components)
-        return [
-            asked for asked in by_path if asked.path and asked.is_sure and asked.topic in _OF_AN_ENDPOINT
-        ] or found
-    return found
+    is_unclear = all(asked.strangers or not asked.is_sure for asked in found)
+    is_general = all(
+        asked.topic in _OF_AN_ENDPOINT and not (asked.path or asked.components) for asked in found
+    )
+    if not impact or not (is_unclear or is_general) or found[0].has(_OF_WORKERS):
+        return found
+    named = with_path(text, [one.name for one in impact.endpoints], () if is_unclear else _ORDINARY)
+    by_path = read_questions(named, now.components)
+    return [one for one in by_path if one.path and one.is_sure and one.topic in _OF_AN_ENDPOINT] or found
 
 
 async def _answer(now: Situation, asked: Question) -> AsyncIterator[str]:
@@ -112,21 +123,26 @@ async def _answer(now: Situation, asked: Question) -> AsyncIterator[str]:
     await now.count_impact()
     if answer is requests.recovery and asked.path:
         answer = requests.endpoints
+    elif answer is causes.confidence and asked.components:
+        answer = causes.blame
     elif answer is requests.recovery and asked.components:
         answer = components.state
     elif answer in (requests.clients, components.components) and requests.names_a_trait(asked):
         answer = requests.traits
     if not asked.is_sure:
         yield f"If you ask {_ANSWERS[answer]}:"
+    if answer in (requests.impact, requests.endpoints) and asked.has(_OF_WORKERS) and not asked.path:
+        answer = components.failed_jobs
     try:
         if (window := now.state.window) and (
             requests.period(now, asked).get("since") or window.end
         ) > window.end:
             yield f"I cannot tell about that time: the evidence ends at {clock(window.end)}."
+        parts = [answer]
         if answer in _ABOUT_THE_CAUSE and asked.has(_CHANGED):
-            async for line in changes.changes(now, asked):
+            parts.insert(int(answer is causes.blame), changes.changes)  # its verdict answers the question
+        for part in parts:
+            async for line in part(now, asked):
                 yield line
-        async for line in answer(now, asked):
-            yield line
     except ValueError as error:  # a time such as 25:70
         yield f"I cannot read that: {error}."

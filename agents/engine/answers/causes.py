@@ -144,6 +144,10 @@ async def onset(now: Situation, asked: Question) -> AsyncIterator[str]:
         else f"{length} before the evidence ends at {clock(end)}"
     )
     yield f"It began at {clock(start)} UTC on {start:%F}, {lasted}."
+    if entry and entry.finding.count:
+        for failed in await now.call("aggregate", where=["failed = true"], since=began(now)):
+            if times := re.search(r"from (\S+) to ([\d:]+)", failed.finding.summary):
+                yield f"The first request failed at {times[1]}, and the latest at {times[2]}. [{failed.id}]"
     if now.state.started and (alert := now.state.started.alert) and alert.started_at:
         lag = round((alert.started_at - start).total_seconds())
         word = "later" if lag >= 0 else "earlier"

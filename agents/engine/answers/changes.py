@@ -12,6 +12,7 @@ from agents.report import Evidence
 from mcp_servers.evidence import Trait
 from mcp_servers.evidence.bounds import listed
 from mcp_servers.knowledge.advice import rolls_back
+from mcp_servers.knowledge.names import is_change_tool
 
 _SHOWN = 5
 _SLACK = 2  # seconds
@@ -47,6 +48,8 @@ async def changes(now: Situation, asked: Question) -> AsyncIterator[str]:
     found = [entry for entry in _changes(now) if wanted(now.owner(entry)) and entry.id not in suspected]
     if asked.has(r"restart\w*|reboot\w*|bounc\w+|stopped|shut|killed"):
         found += [e for e in now.troubles if wanted(now.owner(e)) and e not in found and _ended_a_process(e)]
+    else:
+        found = [entry for entry in found if not _is_part_of_a_deploy(entry, _changes(now))]
     cited = now.leader.citations if now.leader else ()
     found.sort(key=lambda entry: entry.id not in cited)
     for entry in closest_first(found, asked)[:_SHOWN]:
@@ -58,21 +61,41 @@ async def changes(now: Situation, asked: Question) -> AsyncIterator[str]:
             for entry in closest_first(found, asked)
         ]
         yield f"Also: {listed(rest[_SHOWN:], 2 * _SHOWN)}."
+    if asked.has("related|relevant|cause[ds]?|matters?|blame|responsible") and now.leader:
+        for name in (
+            name for name in asked.components if found and not tied and name != now.leader.component
+        ):
+            yield f"Only timing ties a change in {name} to this, and the evidence points elsewhere."
     whose = f" to {' or '.join(asked.components)}" if asked.components else ""
     if not (tied or found):
         traces = [one for one in _at_the_onset(now) if wanted(now.owner(one))][:3]
         if traces:
-            yield "I cannot name a change, but any of these lines from the onset may be the trace of one:"
+            yield f"I recognise no deploy or other change{whose}. Any of these may be the trace of one:"
         else:
             yield f"I recognise no deploy, restart, reload or other change{whose} in what was read."
         for entry in traces:
             yield dated(entry)
-    if asked.has("who|whom|whose") and not (tied or any(" by " in one.finding.summary for one in found)):
+    has_record = now.has_source("changes") or any(map(is_change_tool, now.components.names))
+    if asked.has("who|whom|whose") and not (tied or has_record):
         yield "Nothing that was read says who did it."
-    if not now.has_source("changes"):
+    if not has_record:
         yield "No record of deploys or commits was named, so only changes that left a trace can show."
     if not tied:
         yield verdict(now, in_full=False)
+
+
+def _is_part_of_a_deploy(entry: Evidence, changes: list[Evidence]) -> bool:
+    """A restart says nothing beside the line of the deploy that made it."""
+    own = entry.finding
+    if not (own.time and own.has(Trait.LIFECYCLE)) or own.has(Trait.SUSPECTED) or own.explanation:
+        return False
+    lines = (one.finding for one in changes if one.finding.has(Trait.SUSPECTED))
+    return any(
+        line.component == own.component
+        and line.time
+        and abs((line.time - own.time).total_seconds()) <= _SLACK
+        for line in lines
+    )
 
 
 def _at_the_onset(now: Situation) -> list[Evidence]:

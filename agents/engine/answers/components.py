@@ -1,7 +1,8 @@
 """Answers about components: their state, their errors, their last lines and their neighbours."""
 
+import re
 from collections.abc import AsyncIterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from agents.engine.answers.causes import verdict
 from agents.engine.answers.question import Question
@@ -68,6 +69,9 @@ async def _state_of(now: Situation, component: str) -> AsyncIterator[str]:
         yield f"{component} is up{f', and has served {listed(routes)}' if routes else ''}."
     elif not complaints and any(component in system.silent for system in now.maps):
         yield f"I cannot tell: the log of {component} is empty, and no error names it."
+    elif stray := [e for e in now.entries if now.owner(e) == component and _is_new_error(e, onset)]:
+        yield f"{component} has logged an error since the onset, and nothing else stands out."
+        yield said(stray[0])
     elif complaints:
         yield f"{component} shows no trouble of its own, but others' errors name it.{alive}"
     else:
@@ -121,9 +125,34 @@ async def components(now: Situation, asked: Question) -> AsyncIterator[str]:
     if troubled:
         yield f"In trouble: {listed([f'{name} [{cited}]' for name, cited in troubled.items()], 12)}."
     logged = {name for system in now.maps for name in system.components}
-    if calm := [name for name in known if name not in troubled and name in logged]:
+    faint = {
+        now.owner(entry): entry.id
+        for entry in reversed(now.entries)
+        if leader and now.owner(entry) not in troubled and _is_new_error(entry, now.diagnosis.onset)
+    }
+    if faint:
+        names = [f"{name} [{faint[name]}]" for name in sorted(faint)]
+        yield f"A few errors since the onset: {listed(names, 12)}."
+    if calm := [name for name in known if name not in troubled | faint and name in logged]:
         yield f"No notable trouble: {listed(calm, 12)}."
     yield verdict(now, in_full=False)
+
+
+def _is_new_error(entry: Evidence, onset: datetime | None) -> bool:
+    finding = entry.finding
+    is_error = finding.role == "symptom" and finding.signal == "errors" and (finding.status or 500) >= 500
+    return is_error and bool(onset and finding.time and finding.time >= onset)
+
+
+async def failed_jobs(now: Situation, asked: Question) -> AsyncIterator[str]:
+    """Jobs are no requests, so only the errors that speak of them can be counted."""
+    own = [e for e in now.troubles if not asked.components or now.owner(e) in asked.components]
+    found = [e for e in own if e.finding.count and re.search(r"(?i)\b(?:job|task)", e.finding.excerpt)]
+    for entry in found[:_SHOWN]:
+        yield said(entry)
+    if not found:
+        yield "I cannot count jobs, and no new error speaks of one."
+        yield verdict(now, in_full=False)
 
 
 async def errors(now: Situation, asked: Question) -> AsyncIterator[str]:

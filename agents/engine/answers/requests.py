@@ -88,7 +88,7 @@ async def _narrowed(now: Situation, asked: Question) -> AsyncIterator[str]:
     if entry is None:
         yield now.cannot("that count")
         return
-    yield said(entry, named=False)
+    yield said(entry, named=False).replace("; 0 failed (0%)", "" if where else "; none failed")
     rows = records(entry.finding)
     if asked.path and not where and (by_status := await _count(now, asked, where=[], group_by=["status"])):
         counts = [f"{row['status']} for {row['count']:,}" for row in records(by_status.finding)]
@@ -194,7 +194,15 @@ async def clients(now: Situation, asked: Question) -> AsyncIterator[str]:
             break
     if totals.failed and field != "user":
         yield "I cannot tell how many users that is: the requests name none, and an address is not a person."
-    if totals.most_hit:
+    if (
+        totals.failed
+        and field
+        and asked.has("which|list")
+        and (table := await _count(now, asked, where=["failed = true"], group_by=[field]))
+    ):
+        names = [f"{row[field] or 'none'} {row['count']:,}" for row in records(table.finding)]
+        yield f"Failures by {field}: {listed(names, 2 * _SHOWN)}. [{table.id}]"
+    elif totals.most_hit:
         yield f"Most failures: {totals.most_hit}. [{entry.id}]"
 
 
@@ -225,6 +233,13 @@ async def latency(now: Situation, asked: Question) -> AsyncIterator[str]:
         if e.finding.signal == "latency" or re.search(_SLOW, f"{e.finding.explanation} {e.finding.summary}")
         if not asked.components or now.owner(e) in asked.components
     ]
+    if asked.has("slowest|endpoints?|routes?|paths?|pages?|urls?") and not asked.path:
+        table = await _count(now, asked, [], percentiles="duration_ms", group_by=["endpoint"])
+        rows = [row for row in records(table.finding) if row["p50 duration_ms"]] if table else []
+        rows.sort(key=lambda row: -row["p50 duration_ms"])
+        if table and rows:
+            names = [f"{row['endpoint']} {written(row['p50 duration_ms'])} ms" for row in rows]
+            yield f"Slowest by median: {listed(names, _SHOWN)}. [{table.id}]"
     for row in records(entry.finding) if entry else ():
         for when in (" before", " after") if start else ("",):
             if row[f"p50 duration_ms{when}"] is not None and entry:
@@ -337,6 +352,9 @@ def _trend(totals: Totals) -> str:
     rate = totals.failed / totals.total
     chance = 2.5 * math.sqrt(rate * (1 - rate) * (1 / count + 1 / later))
     rise = later_failed / later - failed / count
-    word = "steady" if abs(rise) <= max(chance, rate / 5) else "getting worse" if rise > 0 else "easing"
+    way = "It is getting worse" if rise > 0 else "It is easing"
+    word = (
+        "It is steady" if abs(rise) <= rate / 5 else "There is no clear trend" if abs(rise) <= chance else way
+    )
     first, second = share(failed, count), share(later_failed, later)
-    return f"It is {word}: {first} failed before {totals.middle}, and {second} after."
+    return f"{word}: {first} failed before {totals.middle}, and {second} after."

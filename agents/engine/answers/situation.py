@@ -144,7 +144,10 @@ def marks(citations: Iterable[str]) -> str:
 def said(entry: Evidence, named: bool = True) -> str:
     finding = entry.finding
     about = f"{finding.component}: " if named and finding.component else ""
-    return f"{about}{clip(finding.summary, _SAID).rstrip('.')}. [{entry.id}]"
+    opening, gap, ending = finding.summary.rpartition(" … ")  # an abridged error ends in what matters
+    room = max(_SAID - len(ending), _SAID // 2)
+    text = f"{clip(opening, room).rstrip('… ')}{gap}{clip(ending, _SAID - min(len(opening), room))}"
+    return f"{about}{text.rstrip('.')}. [{entry.id}]"
 
 
 def dated(entry: Evidence) -> str:

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from itertools import groupby
 
 from agents.engine.components import Components
+from mcp_servers.knowledge.names import is_change_tool, unnumbered
 from mcp_servers.knowledge.software import named
 
 QUOTED = re.compile(r"""["“`]([^"“”`]{2,200})["”`]|(?<!\w)['‘]([^'‘’]{2,200})['’](?!\w)""")
@@ -22,6 +23,7 @@ _LATELY = re.compile(
     r"(s|secs?|seconds?|m|mins?|minutes?|h|hours?)\b"
 )
 _STATUS = re.compile(r"(?i)(?<![\w:.])([2-5](?:\d\d|xx))(?:'?s)?(?![\w:%])")
+_ADDRESS = re.compile(r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?![\w:]|\.\d)")
 _WORD = re.compile(r"@[cpqst]|\w(?:[\w.:-]*\w)?|[%$]")
 _CONTRACTIONS = (
     (r"\b(what|who|how|it|that|there|where|when)'?s\b", r"\1 is"),
@@ -62,6 +64,8 @@ class Wording:
     quoted: str = ""
     times: tuple[tuple[str, str], ...] = ()
     """Each clock time, after the word that leads to it."""
+    address: str = ""
+    """An IPv4 address that is no component."""
     lately: int = 0
     """The seconds in "the last five minutes"."""
 
@@ -80,6 +84,8 @@ def read_wording(text: str, components: Components, vocabulary: Collection[str] 
     for pattern, spelled in _CONTRACTIONS:
         marked = re.sub(pattern, spelled, marked)
     words, found, strangers = list[str](), list[str](), list[str]()
+    for name in (name for name in components.names if "-" in name and name.replace("-", " ") in marked):
+        marked = marked.replace(name.replace("-", " "), name)
     written = [_SHORT.get(word, word) for word in _WORD.findall(marked.replace("load balancer", "lb"))]
     for word, after in zip(written, [*written[1:], ""], strict=False):
         meant = list(_components_meant(word, components, word in vocabulary and after != "service"))
@@ -96,6 +102,7 @@ def read_wording(text: str, components: Components, vocabulary: Collection[str] 
         statuses=tuple(statuses),
         quoted=(quoted[1] or quoted[2]) if quoted else "",
         times=times,
+        address=next((one for one in _ADDRESS.findall(text) if one not in components.names), ""),
         lately=_seconds(lately) if lately else 0,
     )
 
@@ -106,13 +113,14 @@ def unquoted_text(question: str) -> str:
     return runs[0] if len(runs) == 1 else ""
 
 
-def with_path(text: str, endpoints: Iterable[str]) -> str:
+def with_path(text: str, endpoints: Iterable[str], unless: Collection[str] = ()) -> str:
     """Such as "are /orders failing" for "are orders failing"."""
     parts = {
         part.removesuffix("s"): part for one in endpoints for part in re.findall(r"(?<=/)[a-z]{4,}", one)
     }
+    text = re.sub(r"(?i)\b(log|sign|check)(?:ging|ing)?[ -](in|out|up)\b", r"\1\2", text)
     for word in re.finditer(r"(?<![\w/])[A-Za-z]+", text):
-        if part := parts.get(word[0].lower().removesuffix("s")):
+        if word[0].lower() not in unless and (part := parts.get(word[0].lower().removesuffix("s"))):
             return f"{text[: word.start()]}/{part}{text[word.end() :]}"
     return text
 
@@ -129,13 +137,15 @@ def _seconds(lately: re.Match[str]) -> int:
 
 def _components_meant(word: str, components: Components, is_ordinary: bool) -> Iterator[str]:
     """By its domain, its name, its kind, its program, its name's stem or a slip of the finger."""
-    known = components.names
+    known = {word: name for word, name in components.names.items() if not is_change_tool(name)}
     ours = sorted(set(known.values()) - components.witnesses)
     stems = {_SUFFIX.sub("", name.lower()): name for name in ours}
     if domains := [name for name in ours if word in name.split(".")[1:-1] and not is_ordinary]:
         yield domains[0]
     elif word in known:
         yield known[word]
+    elif replicas := [name for name in ours if unnumbered(name) == word]:
+        yield from replicas
     elif word in _KINDS:
         yield from (name for name in ours if (program := named(name)) and program.kind == _KINDS[word])
     elif _is_software(word):

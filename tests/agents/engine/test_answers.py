@@ -89,7 +89,11 @@ async def test_answers_are_counted_and_cited(shop):
         "has it recovered?": "It has not recovered",
         "when did it begin?": "It began at 02:20:00",
         "why not shop?": "shop looks like a victim",
-        "are items affected?": "endpoint ~ /item, from 02:20:00 to 02:29:45; 0 failed",
+        "are items affected?": "endpoint ~ /item, from 02:20:00 to 02:29:45; none failed",
+        "how many items succeeded?": "By status: 200 for 118.",
+        "what is 10.0.0.1 hitting?": "with client = 10.0.0.1",
+        "which IPs saw errors?": "Failures by client: 10.0.0.",
+        "time of the first error?": "The first request failed at 02:20:00",
         "is mailer up?": "Nothing shows trouble in mailer",
         "is it memory?": "OutOfMemoryError",
         "what should I do?": "1. Raise the heap.",
@@ -186,3 +190,10 @@ def test_the_weights_are_those_of_the_examples():
     )
     assert right >= 0.9 * len(examples)
     assert {*fitted_topics().names} - {"none"} == {answer.__name__ for answer in answering._ANSWERS}
+
+
+def test_replicas_and_names_with_spaces_are_components_and_a_deploy_tool_is_none():
+    known = Components({name: name for name in ("web-1", "web-2", "sales-report", "deploy")})
+    assert read_questions("is web up?", known)[0].components == ("web-1", "web-2")
+    assert read_questions("did the sales report run ok", known)[0].components == ("sales-report",)
+    assert read_questions("was there a deploy?", known)[0].components == ()

@@ -102,6 +102,12 @@ def _is_unrivalled(change: WeightedFinding, troubles: list[WeightedFinding], sys
     is_tied = bool(change.finding.mentions)
     failing = {one.component for one in troubles if one.finding.signal == "errors"}
     began, troubled = _first_harm(troubles), {one.component for one in troubles}
+    # Its callees carry on as they were, so it may be its own timeout that has changed.
+    waited = [
+        one for one in troubles if one.component == change.component and one.finding.failure == "timeout"
+    ]
+    blamed = {name for one in waited for name in one.blames}
+    is_impatient = bool(blamed) and blamed <= system.observed - troubled
     for one in troubles:
         finding, is_own = one.finding, one.component == change.component
         is_effect = _is_brought_about(one, change) or (
@@ -118,9 +124,9 @@ def _is_unrivalled(change: WeightedFinding, troubles: list[WeightedFinding], sys
         is_linked = is_linked or _is_brought_about(one, change)
         if finding.role == "fault" and not (is_linked and finding.has(Trait.LOGGED)):
             return False
-        # Its callees carry on as they were, so it may be its own timeout that has changed.
-        is_impatient = is_own and all(name in system.observed - troubled for name in one.blames)
-        if not (is_tied or is_impatient) and one.blames and finding.failure in ("timeout", "reset"):
+        if is_own and is_impatient:
+            continue
+        if not is_tied and one.blames and finding.failure in ("timeout", "reset"):
             return False
         # Its own errors make its case by themselves, unless they came later or blame one that shows nothing.
         if (

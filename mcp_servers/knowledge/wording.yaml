@@ -95,6 +95,9 @@ brings_about:
     change: 'password|secret|credential|signing.key|api.key|rotat|\bgrants?\b|\bacl\b'
     error: 'denied|password|authenticat|unauthori[sz]ed|\b40[13]\b'
 
+# Work is waiting for a worker.
+backlog: ['backlog|\bqueue|pending|awaiting|still (?:has no|not)|not (?:yet|ready)|overdue|\bstale\b']
+
 # An error that a wrong clock gives.
 untimely: ['expired|not yet valid|not valid (?:yet|before|until)|before issued|in the future|skew|\bnbf\b|\biat\b|timestamp|\b(?:401|403|410)\b']
 
@@ -104,7 +107,7 @@ unchanged: ['\bunchanged\b|\bno changes\b|nothing to\b|up.to.date|\bnot due\b|\b
 change_tools: ['^(?:deploy\w*|releases?|rollouts?|ansible\w*|terraform|puppet\w*|helm|argo-?cd|flyway|liquibase)$']
 
 # What a release or a job can do to others: any new one, one unlike its earlier runs, and one that runs long.
-exhausted: ['out of (?:memory|connections)|no space|disk is full|quota|waiting for a lock|running script|too many requests|rate limit exceeded']
+exhausted: ['out of (?:memory|connections)|no space|disk is full|quota|waiting for a lock|running script|too many requests|rate limit exceeded|\b429\b']
 spoilt: ['\bpaused|read.only|no such file']
 held_up: ['\block|\bpool|too many (?:connections|clients)|connection slots']
 

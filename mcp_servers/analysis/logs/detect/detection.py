@@ -1,5 +1,6 @@
 """The judgement: which templates are unusual, and how strongly."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from datetime import datetime
@@ -29,7 +30,7 @@ from mcp_servers.analysis.logs.recognise.recognition import Recognition
 from mcp_servers.evidence import Finding, Role, Signal
 from mcp_servers.evidence.times import from_epoch
 from mcp_servers.knowledge.addresses import is_address
-from mcp_servers.knowledge.data import load
+from mcp_servers.knowledge.data import load, wording
 
 MOST_FINDINGS = 40
 _MOST_FAILING = 200
@@ -37,6 +38,7 @@ _MOST_PER_COMPONENT = 4
 _WORTH_A_PLACE = 0.2
 _MOST_REQUESTS = 2
 _NEGLIGIBLE = 0.025
+_BACKLOG = re.compile(wording("backlog"))
 _UNCOMPARED = ("error_pattern", "standing_error", "started")
 _ROLES: dict[str, Role] = {"skipped_step": "fault", "went_quiet": "fault", "standing_error": "context"}
 _SIGNALS: dict[str, Signal] = {
@@ -95,6 +97,7 @@ def detect(known: Recognition, view: LogWindow, onset: datetime | None) -> Detec
     chosen = _fair_share(store, rest)
     findings += with_likely_callees(known, [(one, _finding(known, view, one)) for one in chosen], kept)
     findings = [unless_occasional(known, view, one, findings) for one in findings]
+    findings = [_with_backlog(one, findings) if one.kind == "went_quiet" else one for one in findings]
     jobs = list(long_job(known, view, histories, findings))
     changes = list(Triggers(known, view, findings).findings(histories))
     cited = {(job.source, job.line) for job in jobs}
@@ -102,6 +105,13 @@ def detect(known: Recognition, view: LogWindow, onset: datetime | None) -> Detec
     findings += list(clock_jumps(store, findings))
     findings.sort(key=lambda finding: -finding.strength)
     return Detection(findings, len(rest) - len(chosen), compared, provoked)
+
+
+def _with_backlog(quiet: Finding, findings: list[Finding]) -> Finding:
+    """A stopped worker's queue can be anywhere, so whoever complains of waiting work is affected."""
+    waiting = (one.component for one in findings if one.count and _BACKLOG.search(one.brief.lower()))
+    others = (name for name in waiting if name and name != quiet.component)
+    return replace(quiet, affects=tuple(dict.fromkeys((*quiet.affects, *others))))
 
 
 def _fair_share(store: Store, anomalies: list[Anomaly]) -> list[Anomaly]:

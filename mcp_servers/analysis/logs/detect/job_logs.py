@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from mcp_servers.analysis.logs.detect.anomaly import in_window
@@ -11,13 +12,15 @@ from mcp_servers.analysis.logs.detect.lifecycle import Histories
 from mcp_servers.analysis.logs.index.store import LogWindow, Store
 from mcp_servers.analysis.logs.recognise.messages import Message
 from mcp_servers.analysis.logs.recognise.recognition import Recognition
+from mcp_servers.knowledge.data import wording
 
+_FINISHED = re.compile(wording("finished"))
 _FIGURE = re.compile(r"(?<![\w.:/\[-])\d+(?![\d.:/-])")
 _SUFFERS = re.compile(
     r"error|fail|retry|refus|no such|not found|invalid|timed? ?out|\b(?:exit|rc|status)\W*[1-9]"
 )
 _BUSIEST = 0.5  # lines a second
-_BETWEEN_RUNS = 10.0  # seconds
+_BETWEEN_RUNS, _AFTER_A_RUN = 10.0, 2.0  # seconds
 _UNLIKE, _EARLIER_RUNS, _MOST_LINES = 3, 3, 12
 
 
@@ -51,7 +54,12 @@ def job_logs(known: Recognition, view: LogWindow, histories: Histories) -> Itera
 
 def unlike_earlier_runs(store: Store, lines: Sequence[Line], since: float, until: float) -> list[Line]:
     """Of the last run to begin in this time: the calm lines that are new, or whose figures are far off."""
-    starts = [at for at in range(1, len(lines)) if lines[at].time - lines[at - 1].time >= _BETWEEN_RUNS]
+    gaps = ((at, after.time - before.time, before) for at, (before, after) in enumerate(pairwise(lines), 1))
+    starts = [
+        at
+        for at, gap, before in gaps
+        if gap >= (_AFTER_A_RUN if _FINISHED.search(before.text) else _BETWEEN_RUNS)
+    ]
     start = max((at for at in starts if since <= lines[at].time <= until), default=0)
     run = lines[start : next((at for at in starts if at > start), None)][:_MOST_LINES] if start else ()
     found = []

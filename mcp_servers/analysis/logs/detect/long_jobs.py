@@ -33,7 +33,9 @@ def long_job(
         for lines in (job_logs(known, view, histories) if waits else ())
         if (run := _run_through(lines, onset, view.end)) and run[0].time >= view.start + _SETTLED
         # One that makes no progress may itself be waiting for a server that hangs.
-        if is_held_up or any(line.time > onset and _PROGRESS.search(line.text) for line in run)
+        if is_held_up
+        or _HELD_UP.search(run[0].text)
+        or any(line.time > onset and _PROGRESS.search(line.text) for line in run)
     ]
     for first, *_ in sorted(runs, key=lambda run: run[0].time)[:1]:
         finding, time = cite(known.store, first.message.series, first.position, "long_job"), first.time

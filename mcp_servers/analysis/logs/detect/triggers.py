@@ -153,7 +153,8 @@ class Triggers:
         hit = [
             one.component
             for began, one in following
-            if one.component and (fits or began >= min(starts)) and began - min(starts) <= _TOGETHER
+            if one.component and (fits or began >= min(starts))
+            if began - min(starts) <= (_LEAKING if RESOURCES in words else _TOGETHER)
         ]
         hit += [
             one.component

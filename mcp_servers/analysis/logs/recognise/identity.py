@@ -266,7 +266,17 @@ class Identity:
 
     def _owner(self, called: str) -> str | None:
         host, port = addresses.split(called)
-        return self._known.get(host) or addresses.owner(called, self._by_port[port])
+        return (
+            self._known.get(host)
+            or addresses.owner(called, self._by_port[port])
+            or self._by_its_port(host, port)
+        )
+
+    def _by_its_port(self, host: str, port: str) -> str | None:
+        """A host's name, such as app2, says nothing. In a small system a port that only one opened does."""
+        owners = set(self._by_port[port].values())
+        is_host = re.fullmatch(r"[a-z]+-?\d+", host) and not self.component_named(host)
+        return owners.pop() if is_host and len(owners) == 1 and len(self.components) <= 2 * _SMALL else None
 
     def _server(self, call: Call, writer: str) -> str:
         kind = programs()[call.server].kind if call.server in programs() else call.server

@@ -19,7 +19,8 @@ from mcp_servers.evidence.artifacts import ReadingOptions
 from mcp_servers.evidence.bounds import listed
 
 _HOUR = 3600
-_OFFSETS = (*range(-12 * _HOUR, 14 * _HOUR + 1, _HOUR // 2), 20_700, 45_900)  # Nepal, the Chatham Islands
+_ODD_HOURS = (-9.5, -3.5, -2.5, 3.5, 4.5, 5.5, 5.75, 6.5, 9.5, 10.5, 12.75)
+_OFFSETS = tuple(sorted(int(hours * _HOUR) for hours in (*range(-12, 15), *_ODD_HOURS)))
 _WRITE_SECONDS = 5
 """How long after its last line's time a file is written, at most."""
 _NEAR_SECONDS = 120
@@ -56,7 +57,11 @@ def settle_zones(files: Sequence[LogFile], plan: ReadPlan, options: ReadingOptio
     spans = _spans([file for file in unstated if not file.artifact.baseline], plan)
     zoned = [span for span in spans if span.stated is not None]
     local = [span for span in spans if span.stated is None]
-    found = {span.file.name: zone for span in local if (zone := _by_own_file(span))}
+    found = {
+        span.file.name: zone
+        for span in local
+        if (zone := _by_own_file(span)) and not _was_copied(span, spans)
+    }
     agreed = {zone.offset for zone in found.values()}
     for span in (span for span in local if span.file.name not in found):
         zone = _by_host(span) or _by_other_logs(span, zoned)
@@ -102,6 +107,18 @@ def _by_own_file(span: _Span) -> _Zone | None:
         offset for offset in _OFFSETS if -1 <= span.file.written - span.last + offset <= _WRITE_SECONDS
     )
     return next((_Zone(offset, "which fits when they were last written") for offset in fitting), None)
+
+
+def _was_copied(span: _Span, spans: Sequence[_Span]) -> bool:
+    """Then its time fits a zone only by chance, and most of the files written with it fit none."""
+    beside = [one for one in spans if abs(one.file.written - span.file.written) <= _WRITE_SECONDS]
+    zone = _by_own_file(span)
+    alike = [
+        one
+        for one in beside
+        if (own := _by_own_file(one)) and (own == zone if one.stated is None else not own.offset)
+    ]
+    return 2 * len(alike) <= len(beside) and not any(one.stated is not None for one in alike)
 
 
 def _by_host(span: _Span) -> _Zone | None:

@@ -105,3 +105,13 @@ def test_a_window_that_misses_the_logs_says_when_they_are(logs):
 def test_an_impossible_date_takes_its_neighbours_time():
     found = times_in(["2026-02-27 10:00:00 tick", "2026-02-31 10:00:00 tick", "2026-99-01 77:00:00 tick"])
     assert found == [datetime(2026, 2, 27, 10, tzinfo=UTC)] * 3
+
+
+@pytest.mark.parametrize("late", [1800, 3600])
+def test_files_copied_some_time_after_their_last_lines_keep_their_zone(logs, late):
+    end = datetime(2026, 3, 12, 2, 5, tzinfo=UTC)
+    for name, early in (("shop", 0), ("ledger", 40), ("mailer", 20)):
+        path = logs.write(f"{name}.log", f"{end - timedelta(seconds=early):%F %T} INFO tick\n")
+        os.utime(path, (0, end.timestamp() + late))
+    result = logs("new_patterns")
+    assert result.span.end == end and not result.problems

@@ -159,6 +159,8 @@ def _explained(suspect: Suspect, contributions: Sequence[Contribution]) -> list[
     if (finding.has(Trait.LOGGED) and finding.count) or lead.how == "blamed":
         writer = lead.weighted.component if lead.how == "blamed" else (finding.affects or ("a caller",))[0]
         who = writer if lead.how == "blamed" or finding.has(Trait.RELAYED) else "it"
+        if who == "it" and finding.affects == (suspect.component,):  # a server's line about this client
+            who = finding.component or who
         is_many = (finding.count or 0) > 1
         when = (
             f"{'Since' if is_many else 'At'} {clock(finding.time)} {who}"

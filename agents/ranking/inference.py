@@ -1,5 +1,6 @@
 """What an engineer concludes from two findings together, before any is scored."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from datetime import timedelta
@@ -89,5 +90,10 @@ def _at_the_caller(fault: WeightedFinding, findings: list[WeightedFinding]) -> W
     if (cannot_start or was_changed(caller, fault, findings)) and not was_changed(
         fault.component, fault, findings
     ):
-        return replace(fault, component=caller, affects=())
+        said = re.sub(r"^It\b", lambda _: fault.component, fault.finding.explanation)
+        finding = replace(
+            fault.finding,
+            explanation=said if said != fault.finding.explanation else f"At {fault.component}: {said}",
+        )
+        return replace(fault, evidence=replace(fault.evidence, finding=finding), component=caller, affects=())
     return fault

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import AsyncIterator, Callable
+from dataclasses import replace
 
 from agents.engine.answers import causes, changes, components, requests, steps
 from agents.engine.answers.one_client import one_client
@@ -62,7 +63,10 @@ _OF_WORKERS = "jobs?|tasks?"
 _ORDINARY = ("user", "users", "customer", "customers", "client", "clients", "request", "requests", "status")
 """Words of a path that a question seldom means as one."""
 _ABOUT_THE_CAUSE = (causes.cause, causes.confidence, causes.blame, causes.hypothesis)
-_CHANGED = r"deploy\w*|releas\w+|roll(?:ed )?out|flags?|ship\w*|push\w*|commits?|migrations?|config\w*"
+_CHANGED = (
+    r"went (?:out|live)|deploy\w*|releas\w+|"
+    r"roll(?:ed )?out|flags?|ship\w*|push\w*|commits?|migrations?|config\w*"
+)
 
 
 async def answer_by_code(context: EngineContext, text: str, preface: str = "") -> Answered:
@@ -105,13 +109,21 @@ def _read(text: str, now: Situation) -> list[Question]:
         return found
     named = with_path(text, [one.name for one in impact.endpoints], () if is_unclear else _ORDINARY)
     by_path = read_questions(named, now.components)
-    return [one for one in by_path if one.path and one.is_sure and one.topic in _OF_AN_ENDPOINT] or found
+    return [
+        replace(one, method="")
+        for one in by_path
+        if one.path and one.is_sure and one.topic in _OF_AN_ENDPOINT
+    ] or found
 
 
 async def _answer(now: Situation, asked: Question) -> AsyncIterator[str]:
     if (answer := _BY_TOPIC.get(asked.topic)) is None:
         yield f"I cannot answer that from this evidence. {_CAN_ANSWER}"
-        if now.leader and shared_terms(now.leader.summary.partition(". ")[0], asked):
+        if asked.components:
+            yield "This may bear on it."
+            async for line in components.state(now, asked):
+                yield line
+        elif now.leader and shared_terms(now.leader.summary.partition(". ")[0], asked):
             yield f"This may bear on it. {causes.verdict(now)}"
         return
     if asked.strangers:
@@ -138,7 +150,9 @@ async def _answer(now: Situation, asked: Question) -> AsyncIterator[str]:
             requests.period(now, asked).get("since") or window.end
         ) > window.end:
             yield f"I cannot tell about that time: the evidence ends at {clock(window.end)}."
-        parts = [answer]
+        parts = [requests.slower_than] * (asked.topic in _OF_AN_ENDPOINT or answer is requests.traffic) + [
+            answer
+        ]
         if answer in _ABOUT_THE_CAUSE and asked.has(_CHANGED):
             parts.insert(int(answer is causes.blame), changes.changes)  # its verdict answers the question
         for part in parts:

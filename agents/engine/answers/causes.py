@@ -81,6 +81,8 @@ async def blame(now: Situation, asked: Question) -> AsyncIterator[str]:
                 f"{component} looks like a victim, not the cause: its "
                 f"trouble leads back to {leader.component}."
             )
+        elif leader and own and not ranked and all(e.finding.signal == "silence" for e in own):
+            yield f"{component} only logs less than it did, as one that gets no work does."
         elif leader and (ranked or own):
             yield f"{component} shows trouble, but the evidence against {leader.component} is stronger."
         elif now.complaints_about(component):

@@ -54,6 +54,7 @@ async def changes(now: Situation, asked: Question) -> AsyncIterator[str]:
     found.sort(key=lambda entry: entry.id not in cited)
     for entry in closest_first(found, asked)[:_SHOWN]:
         counts = not tied and entry.id in cited and entry.finding.role == "change"
+        counts = counts and now.leader is not None and now.owner(entry) == now.leader.component
         yield f"{dated(entry)}{_distance(now, entry)}{' It counts toward the cause.' * counts}"
     if found[_SHOWN:]:
         rest = [
@@ -61,11 +62,8 @@ async def changes(now: Situation, asked: Question) -> AsyncIterator[str]:
             for entry in closest_first(found, asked)
         ]
         yield f"Also: {listed(rest[_SHOWN:], 2 * _SHOWN)}."
-    if asked.has("related|relevant|cause[ds]?|matters?|blame|responsible") and now.leader:
-        for name in (
-            name for name in asked.components if found and not tied and name != now.leader.component
-        ):
-            yield f"Only timing ties a change in {name} to this, and the evidence points elsewhere."
+    if now.leader and found and not tied and not {now.leader.component} & set(map(now.owner, found)):
+        yield "Only timing ties any of that to the failure, and the evidence points elsewhere."
     whose = f" to {' or '.join(asked.components)}" if asked.components else ""
     if not (tied or found):
         traces = [one for one in _at_the_onset(now) if wanted(now.owner(one))][:3]
@@ -147,6 +145,8 @@ async def rollback(now: Situation, asked: Question) -> AsyncIterator[str]:
         :1
     ]:
         yield told(step)
+    if asked.has("versions?|revs?|revisions?|tags?") and not now.has_source("changes"):
+        yield "I cannot tell which version ran before: no record of deploys was named."
     yield (
         "I cannot tell whether that is safe. Check first that the change "
         "did not migrate a schema or stored data."

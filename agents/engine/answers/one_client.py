@@ -8,7 +8,7 @@ from mcp_servers.evidence.bounds import listed
 from mcp_servers.evidence.impact import records
 from mcp_servers.evidence.times import clock
 
-_SCANNER = r"scanners?|scanning|(?:the|this|that|a) scan|bots?|crawlers?|scrapers?"
+_SCANNER = r"scanners?|scanning|probing|(?:the|this|that|a) scan|bots?|crawlers?|scrapers?"
 _PROBES = 10  # requests
 _SHOWN = 8
 

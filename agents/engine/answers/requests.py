@@ -21,6 +21,10 @@ _SHOWN, _ENOUGH = 8, 10
 _RECOVERED = 300  # calm seconds
 _NORMALLY = r"before|usual\w*|normal\w*|baseline"
 _SLOW = r"(?i)\bslow|time[ds]? ?out|deadline|waiting|duration: "
+_RANKS = (50, 90, 95, 99)
+_LONGER = re.compile(
+    r"(?i)(?:\b(?:longer|slower|more) than|\bover|\babove|>) ?(?:a |(\d+(?:\.\d+)?) ?)(ms|s|secs?|seconds?)\b"
+)
 _TRAITS = {
     "agent": "user agents?|browsers?|agents?|android|ios|iphones?|mobile",
     "version": "versions?|builds?",
@@ -88,14 +92,14 @@ async def _narrowed(now: Situation, asked: Question) -> AsyncIterator[str]:
     if entry is None:
         yield now.cannot("that count")
         return
-    yield said(entry, named=False).replace("; 0 failed (0%)", "" if where else "; none failed")
+    yield said(entry, named=False).replace("; 0 failed (0%)", "; none got a 5xx")
     rows = records(entry.finding)
     if asked.path and not where and (by_status := await _count(now, asked, where=[], group_by=["status"])):
         counts = [f"{row['status']} for {row['count']:,}" for row in records(by_status.finding)]
         yield f"By status: {listed(counts, _SHOWN) or 'none'}. [{by_status.id}]"
     if (
         where
-        and asked.has("who|whom|clients?|ips?|address(?:es)?")
+        and asked.has("who|whom|where|clients?|ips?|address(?:es)?")
         and (by_client := await _count(now, asked, where=where, group_by=["client"]))
     ):
         counts = [f"{row['client'] or 'none'} {row['count']:,}" for row in records(by_client.finding)]
@@ -123,7 +127,8 @@ async def _count(now: Situation, asked: Question, where: list[str], **more: Any)
         if any(part.isdigit() for part in path.split("/")):
             where += [f"path = {path}", *[f"method = {asked.method}"] * bool(asked.method)]
         else:
-            where.append(f"endpoint {'=' if named in known else '~'} {named}")
+            where.append(f"endpoint = {named}" if named in known else f"endpoint ~ {path}")
+            where += [f"method = {asked.method}"] * bool(asked.method and named not in known)
     found = await now.call("aggregate", where=where, **(period(now, asked) | more))
     return found[0] if found else None
 
@@ -158,7 +163,12 @@ async def endpoints(now: Situation, asked: Question) -> AsyncIterator[str]:
         if not failed:
             yield "I cannot count by endpoint: no request log that was read records it."
         return
-    yield _by_endpoint(now, "Failing", failing=True) or "No endpoint has a failed request."
+    yield _by_endpoint(now, "Failing", failing=True) or "No endpoint returns a 5xx."
+    if "4xx" in entry.finding.summary and (
+        refused := await _count(now, asked, where=["status = 4xx"], group_by=["endpoint"])
+    ):
+        names = [f"{row['endpoint']} {row['count']:,}" for row in records(refused.finding)]
+        yield f"Rejected with a 4xx: {listed(names, _SHOWN)}. [{refused.id}]"
     yield (_by_endpoint(now, "With no 5xx", failing=False) or "Every endpoint that was called has failures.")
     if not asked.path:
         yield said(entry, named=False)
@@ -222,6 +232,14 @@ async def statuses(now: Situation, asked: Question) -> AsyncIterator[str]:
     yield said(entry, named=False)
 
 
+async def slower_than(now: Situation, asked: Question) -> AsyncIterator[str]:
+    """Nothing, unless the question names a duration."""
+    if found := _LONGER.search(asked.text):
+        millis = float(found[1] or 1) * (1 if found[2].lower().startswith("m") else 1000)
+        entry = await _count(now, asked, where=[f"duration_ms > {millis:g}"])
+        yield said(entry, named=False) if entry else now.cannot("how many took that long")
+
+
 async def latency(now: Situation, asked: Question) -> AsyncIterator[str]:
     start = began(now)
     entry = await _count(
@@ -243,7 +261,7 @@ async def latency(now: Situation, asked: Question) -> AsyncIterator[str]:
     for row in records(entry.finding) if entry else ():
         for when in (" before", " after") if start else ("",):
             if row[f"p50 duration_ms{when}"] is not None and entry:
-                levels = ", ".join(f"p{p} {written(row[f'p{p} duration_ms{when}'])} ms" for p in (50, 90, 99))
+                levels = ", ".join(f"p{p} {written(row[f'p{p} duration_ms{when}'])} ms" for p in _RANKS)
                 yield f"Requests{f'{when} {clock(start)}' if start else ''}: {levels}. [{entry.id}]"
     if not entry:
         yield "I cannot give percentiles: no request log that was read has durations."

@@ -210,14 +210,16 @@ def _refusals(events: Events, during: Flags, before: Flags) -> str:
         return ""
     codes, values = events.column("status", during & events.refused)
     commonest = values[int(np.argmax(np.bincount(codes[during & events.refused])))]
-    return f"Another {now:,.0f} got a 4xx status, mostly {commonest}."
+    return f"{now:,.0f} got a 4xx status, mostly {commonest}"
 
 
 def _sentences(
     totals: Totals, began: float, endpoints: list[tuple[Cell, ...]], refusals: str, summed: bool
 ) -> Iterator[str]:
     since = f"at {totals.edge} since {clock(from_epoch(began))}"
-    if not totals.failed:
+    if refusals and not totals.failed:
+        yield f"None of {counted(totals.total, 'request')} got a 5xx {since}, but {refusals}."
+    elif not totals.failed:
         yield f"None of {counted(totals.total, 'request')} failed {since}."
     else:
         failing = [clip(str(name), 40) for name, failed, _ in endpoints if failed]
@@ -239,6 +241,6 @@ def _sentences(
             yield f"The failures stopped at {totals.last_failure}."
         else:
             yield f"The last failure was at {totals.last_failure}."
-    yield from filter(None, [refusals])
+        yield from [f"Another {refusals}."] * bool(refusals)
     if totals.p90_ms and totals.p90_ms_before and totals.p90_ms >= _SLOWER * totals.p90_ms_before:
         yield f"p90 latency rose from {written(totals.p90_ms_before)} ms to {written(totals.p90_ms)} ms."

@@ -30,7 +30,7 @@ _ORDER: dict[str, Callable[[Floats, float], Any]] = {
     "<": operator.lt,
     "<=": operator.le,
 }
-_PERCENTILES = (50, 90, 99)
+_PERCENTILES = (50, 90, 95, 99)
 _MOST_CONDITIONS, _MOST_GROUPS = 8, 3
 _BUCKETS = 24
 
@@ -228,6 +228,9 @@ def _summary(events: Events, chosen: Flags, query: Query, noun: str, overall: di
     if len(times := events.time[chosen & (events.time > 0)]):
         text += f", from {clock(from_epoch(times.min()))} to {clock(from_epoch(times.max()))}"
     text += f"; {failed:,} failed ({share(failed, total)})" if total else ""
+    refused = int(events.weight[chosen & events.refused & ~events.failed].sum())
+    if refused and not any(one.lstrip().startswith("status") for one in query.where):
+        text += f", and {refused:,} got a 4xx status"
     if (count := overall.get(f"distinct {query.distinct}")) is not None:
         text += f"; {count:,} distinct {query.distinct}"
     return text + (f". Split at {clock(query.split)}." if query.split else ".")

@@ -89,7 +89,7 @@ async def test_answers_are_counted_and_cited(shop):
         "has it recovered?": "It has not recovered",
         "when did it begin?": "It began at 02:20:00",
         "why not shop?": "shop looks like a victim",
-        "are items affected?": "endpoint ~ /item, from 02:20:00 to 02:29:45; none failed",
+        "are items affected?": "endpoint ~ /item, from 02:20:00 to 02:29:45; none got a 5xx",
         "how many items succeeded?": "By status: 200 for 118.",
         "what is 10.0.0.1 hitting?": "with client = 10.0.0.1",
         "which IPs saw errors?": "Failures by client: 10.0.0.",

@@ -287,3 +287,8 @@ def test_a_port_in_a_field_of_a_start_up_line_is_that_components(stack):
     stack.lines("keys.log", '{{"addr":":8100","time":"{t}","message":"starting"}}', [1])
     error = "HTTPConnectionPool(host='127.0.0.1', port=8100): Read timed out"
     assert leader(broken(stack, error))["component"] == "keys"
+
+
+def test_a_silent_worker_is_the_cause_of_the_work_that_waits_for_it(stack):
+    stack.lines("mailer.log", "{t} INFO mail {n} sent", range(10, ONSET - 20))
+    assert leader(broken(stack, "refusing: {n} letters awaiting delivery"))["component"] == "mailer"

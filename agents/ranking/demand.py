@@ -91,25 +91,32 @@ def _drives(weighted: WeightedFinding, full: Contribution, system: System) -> bo
     if weighted.component == full.weighted.component:
         return False
     if _is_backlog(full, system):
-        return _is_failing_worker(weighted, full, system) or (
-            weighted.component in callers
-            and weighted.finding.signal == "silence"
-            and weighted.finding.strength >= NOTABLE
+        # One that stops only as the broker begins to refuse work has merely run out of it.
+        is_first = not full.finding.has(Trait.RELAYED) or _came_first(weighted, full)
+        return is_first and (
+            (_came_first(weighted, full) and _is_failing_worker(weighted, system))
+            or (
+                weighted.component in callers
+                and weighted.finding.signal == "silence"
+                and weighted.finding.strength >= NOTABLE
+            )
         )
     if weighted.finding.has(Trait.CACHE_MISSES) and weighted.finding.strength >= NOTABLE:
         return not system.is_linked(weighted.component) or any(caller in callers for caller in others)
     return weighted.finding.has(Trait.STARTED) and weighted.component in callers and not others
 
 
-def _is_failing_worker(fault: WeightedFinding, full: Contribution, system: System) -> bool:
-    """Nobody calls it, and it broke before the queue was full."""
-    name, began, filled = fault.component, fault.finding.time, full.finding.time
-    is_called = any(
-        not (program := system.program(one)) or program.kind != "supervisor" for one in system.callers[name]
-    )
+def _came_first(one: WeightedFinding, full: Contribution) -> bool:
+    return bool(one.finding.time and full.finding.time and full.finding.time - one.finding.time >= _FILLING)
+
+
+def _is_failing_worker(fault: WeightedFinding, system: System) -> bool:
+    """Nobody but a supervisor calls on it."""
+    name = fault.component
+    callers = map(system.program, system.callers[name])
+    is_called = any(not program or program.kind != "supervisor" for program in callers)
     is_worker = not (is_called or system.address_of(name) or system.program(name))
-    is_first = bool(began and filled and filled - began >= _FILLING)
-    return is_worker and is_first and fault.finding.role == "fault" and fault.weight >= NOTABLE
+    return is_worker and fault.finding.role == "fault" and fault.weight >= NOTABLE
 
 
 def is_surge(finding: Finding) -> bool:

@@ -124,7 +124,7 @@ def _is_unrivalled(change: WeightedFinding, troubles: list[WeightedFinding], sys
         is_linked = is_linked or _is_brought_about(one, change)
         if finding.role == "fault" and not (is_linked and finding.has(Trait.LOGGED)):
             return False
-        if is_own and is_impatient:
+        if is_impatient and (is_own or one.blames == (change.component,)):
             continue
         if not is_tied and one.blames and finding.failure in ("timeout", "reset"):
             return False

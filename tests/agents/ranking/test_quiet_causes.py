@@ -292,3 +292,9 @@ def test_a_port_in_a_field_of_a_start_up_line_is_that_components(stack):
 def test_a_silent_worker_is_the_cause_of_the_work_that_waits_for_it(stack):
     stack.lines("mailer.log", "{t} INFO mail {n} sent", range(10, ONSET - 20))
     assert leader(broken(stack, "refusing: {n} letters awaiting delivery"))["component"] == "mailer"
+
+
+def test_a_caller_that_times_out_on_a_calm_callee_from_its_deploy_on_is_the_cause(stack):
+    stack.lines("deploy.log", "{t} INFO deploying portal 1.2.0 -> 1.3.0", [ONSET - 1])
+    stack.balancer(200, BEFORE, "portal").balancer(504, AFTER, "portal", "sH--")
+    assert leader(broken(stack, "request to http://ledger:7000/x timed out"))["component"] == "portal"

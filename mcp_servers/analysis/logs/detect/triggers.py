@@ -242,6 +242,8 @@ def _doings_of(subject: str, error: Finding, is_unusual_run: bool, is_new_work: 
         is_new_work and error.component != subject and _EXHAUSTED.search(said)
     ):
         return {RESOURCES}
+    if error.component == subject and error.status == 429:
+        return {"rate limit"}
     is_named = error.component != subject and re.search(
         rf"\b(?:user|role) \W?{re.escape(subject)}\b", error.brief
     )

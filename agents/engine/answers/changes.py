@@ -137,7 +137,8 @@ async def rollback(now: Situation, asked: Question) -> AsyncIterator[str]:
         async for line in changes(now, asked):
             yield line
         return
-    yield "A change is tied to the failure, so undoing it is the likely mitigation."
+    whose = f" to {listed(names)}" if (names := sorted(filter(None, changed))) else ""
+    yield f"Only a change{whose} is tied to the failure, so undoing that one is the likely mitigation."
     for line in [f"{one.text} {marks(one.citations)}" for one in tied[:1]] or map(dated, cited[:2]):
         yield line
     mitigations = [step for step in next_steps(now.state) if step.kind == "mitigate"]
@@ -146,7 +147,7 @@ async def rollback(now: Situation, asked: Question) -> AsyncIterator[str]:
     ]:
         yield told(step)
     if asked.has("versions?|revs?|revisions?|tags?") and not now.has_source("changes"):
-        yield "I cannot tell which version ran before: no record of deploys was named."
+        yield "I cannot tell which version ran before. Its earlier start-up lines may say."
     yield (
         "I cannot tell whether that is safe. Check first that the change "
         "did not migrate a schema or stored data."

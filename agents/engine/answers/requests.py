@@ -65,6 +65,9 @@ async def impact(now: Situation, asked: Question) -> AsyncIterator[str]:
             yield f"The other {worked:,} ({share(worked, totals.total)}) did not fail."
         if totals.failed and now.diagnosis.impact:
             yield _by_endpoint(now, "Failed by endpoint", failing=True)
+        logged = [e for e in now.troubles if e.finding.signal == "errors" and e.finding.count]
+        for error in logged[:2] if not totals.failed else ():
+            yield f"Other work does fail. {said(error)}"
     for component in asked.components:
         for own in (await counted_at(now, component))[:1]:
             if own != entry:
@@ -93,6 +96,20 @@ async def _narrowed(now: Situation, asked: Question) -> AsyncIterator[str]:
         yield now.cannot("that count")
         return
     yield said(entry, named=False).replace("; 0 failed (0%)", "; none got a 5xx")
+    if (
+        where
+        and not entry.finding.count
+        and (inner := await _count(now, asked, where=where, group_by=["component"]))
+        and inner.finding.count
+    ):
+        yield f"Behind the edge: {said(inner, named=False)}"
+    if (
+        asked.path
+        and asked.has(r"succe\w+|work(?:ed|ing|s)?|through|still|last good")
+        and (fine := await _count(now, asked, where=["status = 2xx"], since=None))
+        and (times := re.search(r"from \S+ to ([\d:]+)", fine.finding.summary))
+    ):
+        yield f"The last one to succeed was at {times[1]}. [{fine.id}]"
     rows = records(entry.finding)
     if asked.path and not where and (by_status := await _count(now, asked, where=[], group_by=["status"])):
         counts = [f"{row['status']} for {row['count']:,}" for row in records(by_status.finding)]

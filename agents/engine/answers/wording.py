@@ -80,6 +80,7 @@ def read_wording(text: str, components: Components, vocabulary: Collection[str] 
     times = tuple((word.lower(), time) for word, time in _TIME.findall(marked))
     marked = _TIME.sub(r"\1 @t", marked).lower()
     lately, statuses = _LATELY.search(marked), _STATUS.findall(_LATELY.sub("", marked))
+    statuses += ["429"] * bool(not statuses and re.search(r"rate[- ]limited|throttled", marked))
     marked = _STATUS.sub("@s", _LATELY.sub("last 0 minutes", marked))
     for pattern, spelled in _CONTRACTIONS:
         marked = re.sub(pattern, spelled, marked)
@@ -119,6 +120,8 @@ def with_path(text: str, endpoints: Iterable[str], unless: Collection[str] = ())
         part.removesuffix("s"): part for one in endpoints for part in re.findall(r"(?<=/)[a-z]{4,}", one)
     }
     text = re.sub(r"(?i)\b(log|sign|check)(?:ging|ing)?[ -](in|out|up)\b", r"\1\2", text)
+    if "login" in parts:
+        parts.setdefault("signin", "login")
     for word in re.finditer(r"(?<![\w/])[A-Za-z]+", text):
         if word[0].lower() not in unless and (part := parts.get(word[0].lower().removesuffix("s"))):
             return f"{text[: word.start()]}/{part}{text[word.end() :]}"

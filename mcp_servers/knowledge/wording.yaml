@@ -99,7 +99,7 @@ brings_about:
 backlog: ['backlog|\bqueue|pending|awaiting|still (?:has no|not)|not (?:yet|ready)|overdue|\bstale\b']
 
 # An error that a wrong clock gives.
-untimely: ['expired|not yet valid|not valid (?:yet|before|until)|before issued|in the future|skew|\bnbf\b|\biat\b|timestamp|\b(?:401|403|410)\b']
+untimely: ['expired|not yet valid|not valid (?:yet|before|until)|before issued|in the future|skew|\bnbf\b|\biat\b|\b(?:401|403|410)\b']
 
 unchanged: ['\bunchanged\b|\bno changes\b|nothing to\b|up.to.date|\bnot due\b|\b0 changed|changed=0']
 

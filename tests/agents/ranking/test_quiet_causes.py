@@ -298,3 +298,8 @@ def test_a_caller_that_times_out_on_a_calm_callee_from_its_deploy_on_is_the_caus
     stack.lines("deploy.log", "{t} INFO deploying portal 1.2.0 -> 1.3.0", [ONSET - 1])
     stack.balancer(200, BEFORE, "portal").balancer(504, AFTER, "portal", "sH--")
     assert leader(broken(stack, "request to http://ledger:7000/x timed out"))["component"] == "portal"
+
+
+def test_a_pause_in_a_log_that_others_outlast_is_no_jump_of_its_clock(stack):
+    stack.lines("mailer.log", "{t} INFO mail {n} sent", [*range(10, ONSET), *range(ONSET + 70, END)])
+    assert "clock" not in leader(broken(stack, "token {n} has expired"))["summary"]

@@ -18,7 +18,7 @@ from mcp_servers.knowledge.data import wording
 _UNTIMELY = re.compile(wording("untimely"))
 _JUMP, _TOGETHER = 60.0, 10.0  # seconds
 _STEADY = 10  # lines on each side
-_REPEATED = 5
+_REPEATED, _UNUSUAL = 5, 10
 _STRENGTH = 0.95
 
 
@@ -30,12 +30,14 @@ def clock_jumps(store: Store, findings: Sequence[Finding]) -> Iterator[Finding]:
     ]
     onsets = [time for time, one in errors if _UNTIMELY.search(one.brief.lower())]
     files = [file for file in store.files if file.stretches and not file.artifact.baseline] if onsets else []
-    ends = sorted(max(one.latest for one in file.stretches) for file in files)
-    for file in files if len(files) > 1 else ():
+    for file in files:
         for line, before, after in _steps(store, file):
+            if not any(abs(onset - before) <= _JUMP / 2 for onset in onsets):
+                continue
             # A program that was stuck for a while also leaves a gap, but the other logs go on through it.
-            is_clock = after < before or after > ends[len(ends) // 2 - 1] + _TOGETHER
-            if is_clock and any(abs(onset - before) <= _JUMP / 2 for onset in onsets):
+            others = (one.latest for other in files if other.name != file.name for one in other.stretches)
+            is_clock = after < before or after > max(others, default=np.inf) + _TOGETHER
+            if is_clock:
                 hit = (one.component for time, one in errors if one.component and time >= before - _JUMP / 2)
                 yield replace(_finding(store, file, line, before, after), affects=tuple(dict.fromkeys(hit)))
                 break
@@ -52,7 +54,9 @@ def _steps(store: Store, file: LogFile) -> Iterator[tuple[int, float, float]]:
     jumps = np.flatnonzero(np.abs(np.diff(times)) >= _JUMP) + 1
     sides = np.diff(jumps, prepend=0, append=len(times)) >= _STEADY
     for at in jumps[sides[:-1] & sides[1:]].tolist():
-        yield int(lines[at]), float(times[at - 1]), float(times[at])
+        # A log that often pauses has only paused again.
+        if abs(times[at] - times[at - 1]) >= _UNUSUAL * np.diff(times[at - _STEADY : at]).max():
+            yield int(lines[at]), float(times[at - 1]), float(times[at])
 
 
 def _finding(store: Store, file: LogFile, line: int, before: float, after: float) -> Finding:

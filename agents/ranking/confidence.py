@@ -51,7 +51,7 @@ def _is_mechanism(sign: Contribution, suspect: Suspect) -> bool:
     if sign.weight < NOTABLE or sign.finding.has(Trait.OCCASIONAL):
         return False
     if sign.how == "changed":
-        if sign.finding.has(Trait.SUSPECTED) and not sign.finding.mentions:
+        if sign.weighted.is_loose:
             return False
         return any(other.how == "own" and other.weight >= NOTABLE for other in suspect.contributions)
     if sign.is_unreachable:

@@ -91,16 +91,14 @@ def _drives(weighted: WeightedFinding, full: Contribution, system: System) -> bo
     if weighted.component == full.weighted.component:
         return False
     if _is_backlog(full, system):
-        # One that stops only as the broker begins to refuse work has merely run out of it.
-        is_first = not full.finding.has(Trait.RELAYED) or _came_first(weighted, full)
-        return is_first and (
-            (_came_first(weighted, full) and _is_failing_worker(weighted, system))
-            or (
-                weighted.component in callers
-                and weighted.finding.signal == "silence"
-                and weighted.finding.strength >= NOTABLE
-            )
+        finding = weighted.finding
+        is_silent = (
+            weighted.component in callers and finding.signal == "silence" and finding.strength >= NOTABLE
         )
+        if _came_first(weighted, full):
+            return is_silent or _is_failing_worker(weighted, system)
+        # One that stops only as the broker begins to refuse work has merely run out of it.
+        return is_silent and not full.finding.has(Trait.RELAYED)
     if weighted.finding.has(Trait.CACHE_MISSES) and weighted.finding.strength >= NOTABLE:
         return not system.is_linked(weighted.component) or any(caller in callers for caller in others)
     return weighted.finding.has(Trait.STARTED) and weighted.component in callers and not others

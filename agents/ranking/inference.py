@@ -54,8 +54,7 @@ def _reason_for(name: str, findings: list[WeightedFinding]) -> WeightedFinding |
     ):
         return None
     weight = max(reason.weight, _NEARLY * max(one.weight for one in harms))
-    finding = replace(reason.finding, strength=weight)
-    return replace(reason, evidence=replace(reason.evidence, finding=finding), weight=weight)
+    return replace(reason, weight=weight).with_finding(strength=weight)
 
 
 def _with_silent_owner(
@@ -90,10 +89,7 @@ def _at_the_caller(fault: WeightedFinding, findings: list[WeightedFinding]) -> W
     if (cannot_start or was_changed(caller, fault, findings)) and not was_changed(
         fault.component, fault, findings
     ):
-        said = re.sub(r"^It\b", lambda _: fault.component, fault.finding.explanation)
-        finding = replace(
-            fault.finding,
-            explanation=said if said != fault.finding.explanation else f"At {fault.component}: {said}",
-        )
-        return replace(fault, evidence=replace(fault.evidence, finding=finding), component=caller, affects=())
+        said, opened = re.subn(r"^It\b", lambda _: fault.component, fault.finding.explanation)
+        explanation = said if opened else f"At {fault.component}: {said}"
+        return replace(fault, component=caller, affects=()).with_finding(explanation=explanation)
     return fault

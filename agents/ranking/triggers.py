@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Any
 
 from agents.ranking.system import System
 from agents.ranking.weighting import FAINT, WeightedFinding
@@ -37,7 +36,7 @@ def with_trigger(findings: list[WeightedFinding], system: System) -> list[Weight
         altered = _straining(findings, troubles, system)
     by_id = {one.evidence.id: one for one in altered}
     return [
-        by_id.get(one.evidence.id) or (replace(one, affects=()) if _is_loose(one) else one)
+        by_id.get(one.evidence.id) or (replace(one, affects=()) if one.is_loose else one)
         for one in findings
         if one.evidence.id in by_id or one.is_change or one.finding.role != "change"
     ]
@@ -70,10 +69,6 @@ def _best_worded(change: WeightedFinding, findings: list[WeightedFinding]) -> We
     return change if line.evidence.id == change.evidence.id else replace(change, evidence=line.evidence)
 
 
-def _is_loose(change: WeightedFinding) -> bool:
-    return change.finding.has(Trait.SUSPECTED) and not change.finding.mentions
-
-
 def _first_harm(troubles: list[WeightedFinding]) -> datetime | None:
     """Of the errors that go on."""
     times = (one.finding.time for one in troubles if one.is_harm and not one.finding.ended)
@@ -92,8 +87,8 @@ def _beside_errors(change: WeightedFinding, troubles: list[WeightedFinding]) -> 
     lead = _lead(change, troubles)
     weight = _RESTARTED if lead is not None and -_SLACK <= lead <= _AT_ONCE else 0
     hit = tuple(dict.fromkeys(one.component for one in troubles))
-    return _with(
-        replace(change, weight=weight, affects=hit), kind="routine_change", strength=weight, mentions=()
+    return replace(change, weight=weight, affects=hit).with_finding(
+        kind="routine_change", strength=weight, mentions=()
     )
 
 
@@ -169,31 +164,18 @@ def _as_fault(
     denials = [one for one in troubles if change.component in one.blames and one.finding.failure == "denied"]
     told = [one for one in (*effects, *denials) if one.finding.explanation and not one.finding.status]
     advice = change.finding.advice
-    for one in sorted(told, key=lambda one: (one.finding.role != "fault", -one.weight))[:1]:
+    if told:
+        one = min(told, key=lambda one: (one.finding.role != "fault", -one.weight))
         explanation += f". Then {next(iter(one.blames), one.component)}: {one.finding.explanation}"
         advice = advice or (one.finding.advice if one.finding.has(Trait.DECISIVE) else ())
-    errors = [one for one in troubles if one.component in hit and one.finding.has(Trait.LOGGED)]
-    errors = [one for one in errors if one.finding.signal == "errors" and one.finding.brief]
-    if errors and not told:
-        # A request's line says less than a message does, and a relayed error less than the first.
-        one = min(
-            errors,
-            key=lambda one: (
-                bool(one.finding.status),
-                bool(one.blames),
-                one.component in system.proxies,
-                -one.weight,
-            ),
-        )
-        explanation += (
-            f". Then {one.component} logged: {clip(one.finding.brief.rpartition(' … ')[2], _QUOTED)}"
-        )
+    elif error := _most_telling_error([one for one in troubles if one.component in hit], system):
+        quoted = clip(error.finding.brief.rpartition(" … ")[2], _QUOTED)
+        explanation += f". Then {error.component} logged: {quoted}"
     symptoms = (
-        _with(replace(one, blames=(), affects=()), role="symptom", kind="new_pattern", failure=None)
+        replace(one, blames=(), affects=()).with_finding(role="symptom", kind="new_pattern", failure=None)
         for one in effects
     )
-    fault = _with(
-        replace(change, affects=affects),
+    fault = replace(change, affects=affects).with_finding(
         role="fault",
         explanation=explanation,
         summary=explanation,
@@ -202,8 +184,19 @@ def _as_fault(
     return [fault, *symptoms]
 
 
-def _with(one: WeightedFinding, **fields: Any) -> WeightedFinding:
-    return replace(one, evidence=replace(one.evidence, finding=replace(one.finding, **fields)))
+def _most_telling_error(troubles: list[WeightedFinding], system: System) -> WeightedFinding | None:
+    """A request's line says less than a message does, and a relayed error less than the first."""
+    logged = (one for one in troubles if one.finding.has(Trait.LOGGED) and one.finding.brief)
+    return min(
+        (one for one in logged if one.finding.signal == "errors"),
+        key=lambda one: (
+            bool(one.finding.status),
+            bool(one.blames),
+            one.component in system.proxies,
+            -one.weight,
+        ),
+        default=None,
+    )
 
 
 def _straining(
@@ -218,7 +211,7 @@ def _straining(
         if (lead := _lead(one, troubles)) is not None
         and -_SLACK
         <= lead
-        <= (_AT_ONCE + _SLACK if _is_loose(one) and not system.is_linked(one.component) else 2 * _SOON)
+        <= (_AT_ONCE + _SLACK if one.is_loose and not system.is_linked(one.component) else 2 * _SOON)
     ]
     if not recent or any(one.component in servers for *_, one in recent):
         return []

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Any, Literal
 
 from agents.ranking.implied import blamed_by
 from agents.ranking.inputs import RankingInput
@@ -57,11 +57,19 @@ class WeightedFinding:
         )
 
     @property
+    def is_loose(self) -> bool:
+        """A suspected change that only its timing ties to the trouble."""
+        return self.finding.has(Trait.SUSPECTED) and not self.finding.mentions
+
+    @property
     def is_harm(self) -> bool:
         finding = self.finding
         return finding.role != "change" and (
             finding.signal in ("errors", "latency") or finding.has(Trait.DOWN)
         )
+
+    def with_finding(self, **fields: Any) -> "WeightedFinding":
+        return replace(self, evidence=replace(self.evidence, finding=replace(self.finding, **fields)))
 
 
 def find_onset(case: RankingInput) -> datetime | None:

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from mcp_servers.evidence import Finding
 
+PERCENTILES = (50, 90, 95, 99)
 ENDPOINT_COLUMNS = ("endpoint", "failed", "total")
 TRAIT_COLUMNS = ("field", "value", "failed", "total")
 

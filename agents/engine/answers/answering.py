@@ -150,9 +150,9 @@ async def _answer(now: Situation, asked: Question) -> AsyncIterator[str]:
             requests.period(now, asked).get("since") or window.end
         ) > window.end:
             yield f"I cannot tell about that time: the evidence ends at {clock(window.end)}."
-        parts = [requests.slower_than] * (asked.topic in _OF_AN_ENDPOINT or answer is requests.traffic) + [
-            answer
-        ]
+        parts = [answer]
+        if asked.topic in _OF_AN_ENDPOINT or answer is requests.traffic:
+            parts.insert(0, requests.slower_than)
         if answer in _ABOUT_THE_CAUSE and asked.has(_CHANGED):
             parts.insert(int(answer is causes.blame), changes.changes)  # its verdict answers the question
         for part in parts:

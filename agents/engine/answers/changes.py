@@ -45,11 +45,12 @@ async def changes(now: Situation, asked: Question) -> AsyncIterator[str]:
     for change in tied[:2]:
         yield f"Suspect change ({change.confidence} confidence): {change.text} {marks(change.citations)}"
     suspected = {cited for change in tied[:2] for cited in change.citations}
-    found = [entry for entry in _changes(now) if wanted(now.owner(entry)) and entry.id not in suspected]
+    every = _changes(now)
+    found = [entry for entry in every if wanted(now.owner(entry)) and entry.id not in suspected]
     if asked.has(r"restart\w*|reboot\w*|bounc\w+|stopped|shut|killed"):
         found += [e for e in now.troubles if wanted(now.owner(e)) and e not in found and _ended_a_process(e)]
     else:
-        found = [entry for entry in found if not _is_part_of_a_deploy(entry, _changes(now))]
+        found = [entry for entry in found if not _is_part_of_a_deploy(entry, every)]
     cited = now.leader.citations if now.leader else ()
     found.sort(key=lambda entry: entry.id not in cited)
     for entry in closest_first(found, asked)[:_SHOWN]:

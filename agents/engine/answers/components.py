@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from agents.engine.answers.causes import verdict
 from agents.engine.answers.question import Question
 from agents.engine.answers.requests import counted_at, period
-from agents.engine.answers.situation import Situation, marks, said
+from agents.engine.answers.situation import Situation, counts_by, marks, said
 from agents.engine.answers.wording import unquoted_text
 from agents.engine.course import course
 from agents.report import Evidence
@@ -212,7 +212,7 @@ async def matches(now: Situation, asked: Question) -> AsyncIterator[str]:
         rows = records(entry.finding)
         yield f"{entry.finding.summary.partition('; ')[0].rstrip('.')}. [{entry.id}]"
         if len(rows) > 1:
-            yield "By component: " + listed([f"{row['component']} {row['count']:,}" for row in rows], 8) + "."
+            yield f"By component: {counts_by(entry, 'component', 8)}."
 
 
 async def last_lines(now: Situation, asked: Question) -> AsyncIterator[str]:

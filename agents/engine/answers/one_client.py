@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 
 from agents.engine.answers.question import Question
-from agents.engine.answers.situation import Situation
+from agents.engine.answers.situation import Situation, counts_by
 from mcp_servers.evidence.bounds import listed
 from mcp_servers.evidence.impact import records
 from mcp_servers.evidence.times import clock
@@ -30,7 +30,6 @@ async def one_client(now: Situation, asked: Question) -> AsyncIterator[str]:
     counts = [f"{row['status']} for {row['count']:,}" for row in records(entry.finding)]
     yield f"By status: {listed(counts, _SHOWN)}."
     for table in await now.call("aggregate", where=where, group_by=["endpoint"]):
-        names = [f"{row['endpoint']} {row['count']:,}" for row in records(table.finding)]
-        yield f"By endpoint: {listed(names, _SHOWN)}. [{table.id}]"
+        yield f"By endpoint: {counts_by(table, 'endpoint', _SHOWN)}. [{table.id}]"
     end = f", and they end at {clock(window.end)}" if window else ""
     yield f"I cannot tell who or where that client is. The logs hold only its requests{end}."

@@ -8,12 +8,12 @@ from statistics import median
 from typing import Any
 
 from agents.engine.answers.question import Question
-from agents.engine.answers.situation import Situation, closest_first, marks, said
+from agents.engine.answers.situation import Situation, closest_first, counts_by, marks, said
 from agents.engine.course import course
 from agents.report import Evidence
 from mcp_servers.evidence import Trait
 from mcp_servers.evidence.bounds import counted, listed
-from mcp_servers.evidence.impact import Totals, records
+from mcp_servers.evidence.impact import PERCENTILES, Totals, records
 from mcp_servers.evidence.tables import share, written
 from mcp_servers.evidence.times import clock, from_epoch, parse_moment
 
@@ -21,7 +21,6 @@ _SHOWN, _ENOUGH = 8, 10
 _RECOVERED = 300  # calm seconds
 _NORMALLY = r"before|usual\w*|normal\w*|baseline"
 _SLOW = r"(?i)\bslow|time[ds]? ?out|deadline|waiting|duration: "
-_RANKS = (50, 90, 95, 99)
 _LONGER = re.compile(
     r"(?i)(?:\b(?:longer|slower|more) than|\bover|\babove|>) ?(?:a |(\d+(?:\.\d+)?) ?)(ms|s|secs?|seconds?)\b"
 )
@@ -122,7 +121,7 @@ async def _narrowed(now: Situation, asked: Question) -> AsyncIterator[str]:
         counts = [f"{row['client'] or 'none'} {row['count']:,}" for row in records(by_client.finding)]
         yield f"By client: {listed(counts, 4)}. [{by_client.id}]"
     if where and rows:
-        yield "By endpoint: " + listed([f"{row['endpoint']} {row['count']:,}" for row in rows], _SHOWN) + "."
+        yield f"By endpoint: {counts_by(entry, 'endpoint', _SHOWN)}."
     elif len(rows) > 1:
         yield (
             "Failed by endpoint: "
@@ -175,8 +174,8 @@ async def endpoints(now: Situation, asked: Question) -> AsyncIterator[str]:
     if not (entry and impact_now and impact_now.endpoints):
         failed = await now.call("aggregate", data="spans", where=["failed = true"], group_by=["operation"])
         for table in failed:
-            names = [f"{row['operation']} {row['count']:,}" for row in records(table.finding)]
-            yield f"Failed spans in the traces: {listed(names, _SHOWN) or 'none'}. [{table.id}]"
+            operations = counts_by(table, "operation", _SHOWN)
+            yield f"Failed spans in the traces: {operations or 'none'}. [{table.id}]"
         if not failed:
             yield "I cannot count by endpoint: no request log that was read records it."
         return
@@ -184,8 +183,7 @@ async def endpoints(now: Situation, asked: Question) -> AsyncIterator[str]:
     if "4xx" in entry.finding.summary and (
         refused := await _count(now, asked, where=["status = 4xx"], group_by=["endpoint"])
     ):
-        names = [f"{row['endpoint']} {row['count']:,}" for row in records(refused.finding)]
-        yield f"Rejected with a 4xx: {listed(names, _SHOWN)}. [{refused.id}]"
+        yield f"Rejected with a 4xx: {counts_by(refused, 'endpoint', _SHOWN)}. [{refused.id}]"
     yield (_by_endpoint(now, "With no 5xx", failing=False) or "Every endpoint that was called has failures.")
     if not asked.path:
         yield said(entry, named=False)
@@ -278,7 +276,7 @@ async def latency(now: Situation, asked: Question) -> AsyncIterator[str]:
     for row in records(entry.finding) if entry else ():
         for when in (" before", " after") if start else ("",):
             if row[f"p50 duration_ms{when}"] is not None and entry:
-                levels = ", ".join(f"p{p} {written(row[f'p{p} duration_ms{when}'])} ms" for p in _RANKS)
+                levels = ", ".join(f"p{p} {written(row[f'p{p} duration_ms{when}'])} ms" for p in PERCENTILES)
                 yield f"Requests{f'{when} {clock(start)}' if start else ''}: {levels}. [{entry.id}]"
     if not entry:
         yield "I cannot give percentiles: no request log that was read has durations."

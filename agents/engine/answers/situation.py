@@ -17,7 +17,8 @@ from agents.engine.ledger import current_entries
 from agents.engine.toolbox import QUESTIONS
 from agents.report import Cause, Diagnosis, Evidence
 from mcp_servers.evidence import NOTABLE, Problem, SystemMap
-from mcp_servers.evidence.bounds import clip
+from mcp_servers.evidence.bounds import clip, listed
+from mcp_servers.evidence.impact import records
 from mcp_servers.evidence.times import clock, iso
 
 _SAID = 220
@@ -148,6 +149,10 @@ def said(entry: Evidence, named: bool = True) -> str:
     room = max(_SAID - len(ending), _SAID // 2)
     text = f"{clip(opening, room).rstrip('… ')}{gap}{clip(ending, _SAID - min(len(opening), room))}"
     return f"{about}{text.rstrip('.')}. [{entry.id}]"
+
+
+def counts_by(table: Evidence, field: str, most: int) -> str:
+    return listed([f"{row[field]} {row['count']:,}" for row in records(table.finding)], most)
 
 
 def dated(entry: Evidence) -> str:

@@ -46,7 +46,7 @@ def edge_of(
 
 def clients_seen(store: Store, view: LogWindow, component: str) -> int:
     """How many clients a sample of its requests has, and at least one."""
-    own = (store.component_of == store.components.index(component)) & (store.status_of > 0)
+    own = store.request_series(component)
     positions, clients = view.current.position[own[view.current.key]], set[bytes]()
     for position in np.random.default_rng(0).choice(positions, _SAMPLED_CLIENTS).tolist():
         file, line = store.locate(position)

@@ -50,9 +50,7 @@ def floods(known: Recognition, view: LogWindow, findings: Sequence[Finding]) -> 
 def _is_busier(
     known: Recognition, view: LogWindow, name: str, start: float, onset: float, end: float
 ) -> bool:
-    store = known.store
-    own = (store.component_of == store.components.index(name)) & (store.status_of > 0)
-    cells = view.current.where(own[view.current.key])
+    cells = view.current.where(known.store.request_series(name)[view.current.key])
     edges = np.array([start, onset - _LEAD, onset, max(end, onset + 1)])
     before, _, after = np.histogram(cells.time, edges, weights=cells.events)[0] / np.diff(edges)
     return bool(after >= _BUSIER * before > 0)

@@ -16,6 +16,7 @@ from mcp_servers.analysis.logs.parse.shapes import Flags, Floats, Ints
 from mcp_servers.evidence import Finding, SourceError, Trend
 from mcp_servers.evidence.bounds import counted, listed
 from mcp_servers.evidence.findings import Cell
+from mcp_servers.evidence.impact import PERCENTILES
 from mcp_servers.evidence.tables import PAGE, share, source_only, table_finding
 from mcp_servers.evidence.times import clock, from_epoch
 from mcp_servers.masking import mask
@@ -30,7 +31,6 @@ _ORDER: dict[str, Callable[[Floats, float], Any]] = {
     "<": operator.lt,
     "<=": operator.le,
 }
-_PERCENTILES = (50, 90, 95, 99)
 _MOST_CONDITIONS, _MOST_GROUPS = 8, 3
 _BUCKETS = 24
 
@@ -107,7 +107,7 @@ def aggregate(events: Events, among: Flags, query: Query, noun: str) -> Finding:
             if distinct is not None:
                 yield f"distinct {query.distinct}{period}", distinct_count(distinct[some])
             if values is not None:
-                for rank, value in zip(_PERCENTILES, percentiles(values[some], weight[some]), strict=True):
+                for rank, value in zip(PERCENTILES, percentiles(values[some], weight[some]), strict=True):
                     yield f"p{rank} {query.percentiles}{period}", value
 
     offset = max(query.offset, 0)
@@ -160,9 +160,9 @@ def distinct_count(codes: Any) -> int:
 def percentiles(values: Floats, weights: Floats) -> list[float | None]:
     """By nearest rank, so each is a value that was seen."""
     if not (known := ~np.isnan(values)).any():
-        return [None] * len(_PERCENTILES)
+        return [None] * len(PERCENTILES)
     uneven = weights[known] if (weights != 1).any() else None
-    found = np.percentile(values[known], _PERCENTILES, method="inverted_cdf", weights=uneven)
+    found = np.percentile(values[known], PERCENTILES, method="inverted_cdf", weights=uneven)
     return [float(f"{value:.6g}") for value in found]
 
 

@@ -72,7 +72,8 @@ def unlike_earlier_runs(store: Store, lines: Sequence[Line], since: float, until
         earlier = [one for one in lines[:start] if one.message is line.message][-_EARLIER_RUNS:]
         # One earlier run does not show how much they vary.
         factor = _UNLIKE if len(earlier) > 1 else _UNLIKE**2
-        if all(_is_far_off(_figures(store, line), _figures(store, one), factor) for one in earlier):
+        figures = _figures(store, line) if earlier else []
+        if all(_is_far_off(figures, _figures(store, one), factor) for one in earlier):
             found.append(line)
     return found
 

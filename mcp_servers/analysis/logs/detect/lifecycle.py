@@ -85,7 +85,7 @@ class Histories:
         has_finished = any(event.match.signature.event == "finish" for event in events)
         if not identity.is_steady(name):
             return has_finished or (is_called_up and not identity.kind(name))
-        has_requests = store.status_of[store.component_of == store.components.index(name)].any()
+        has_requests = store.request_series(name).any()
         return is_called_up and not (has_requests or identity.kind(name)) and events[0].message.writer != name
 
     def changed_before(self, component: str, time: float) -> Event | None:

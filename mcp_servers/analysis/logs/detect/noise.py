@@ -49,13 +49,12 @@ def _is_rejection(store: Store, anomaly: Anomaly) -> bool:
 
 def _has_worked(store: Store, rejection: Anomaly) -> bool:
     """Many requests get it, on a route that got none and used to succeed."""
-    text, own = (
-        store.template(rejection.series).text,
-        store.component_of == store.component_of[rejection.series],
-    )
+    text = store.template(rejection.series).text
+    if not (rejection.kind == "new_pattern" and rejection.events >= _MANY and " /" in text):
+        return False
+    own = store.component_of == store.component_of[rejection.series]
     fine = np.flatnonzero(own & (store.status_of >= 200) & (store.status_of < 300)).tolist()
-    is_new = rejection.kind == "new_pattern" and rejection.events >= _MANY and " /" in text
-    return is_new and any(store.template(series).text == text for series in fine)
+    return any(store.template(series).text == text for series in fine)
 
 
 def _is_one_clients(known: Recognition, rejection: Anomaly) -> bool:

@@ -94,8 +94,7 @@ class Triggers:
         return client == writer and -_SLACK <= began - time <= _TOGETHER and not self._serves(writer)
 
     def _serves(self, component: str) -> bool:
-        store = self._known.store
-        return bool(store.status_of[store.component_of == store.components.index(component)].any())
+        return bool(self._known.store.request_series(component).any())
 
     def _change(self, lines: Happening, rate: float) -> Finding:
         worded = [one for one in lines if one.is_change] or [one for one in lines if one.is_job] or lines

@@ -14,7 +14,7 @@ from mcp_servers.analysis.logs.index.logfile import LogFile
 from mcp_servers.analysis.logs.index.pattern_table import Pattern
 from mcp_servers.analysis.logs.index.templates import merge
 from mcp_servers.analysis.logs.parse.severity import Severity
-from mcp_servers.analysis.logs.parse.shapes import Ints
+from mcp_servers.analysis.logs.parse.shapes import Flags, Ints
 from mcp_servers.evidence import Problem, Trend, Window
 from mcp_servers.evidence.times import from_epoch, iso
 from mcp_servers.knowledge.names import is_generic, one_name_each
@@ -120,6 +120,10 @@ class Store:
 
     def component(self, series: int) -> str:
         return self.components[int(self.component_of[series])]
+
+    def request_series(self, component: str) -> Flags:
+        """By series: whether it is of that component's requests."""
+        return np.asarray((self.component_of == self.components.index(component)) & (self.status_of > 0))
 
     def template(self, series: int) -> Template:
         return self._templates[int(self._template_of[series])]

@@ -3,7 +3,7 @@
 import os
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, timedelta, timezone, tzinfo
 from pathlib import Path
 from typing import NamedTuple
@@ -57,10 +57,9 @@ def settle_zones(files: Sequence[LogFile], plan: ReadPlan, options: ReadingOptio
     spans = _spans([file for file in unstated if not file.artifact.baseline], plan)
     zoned = [span for span in spans if span.stated is not None]
     local = [span for span in spans if span.stated is None]
+    fitting = {span: _by_own_file(span) for span in spans}
     found = {
-        span.file.name: zone
-        for span in local
-        if (zone := _by_own_file(span)) and not _was_copied(span, spans)
+        span.file.name: zone for span in local if (zone := fitting[span]) and not _was_copied(span, fitting)
     }
     agreed = {zone.offset for zone in found.values()}
     for span in (span for span in local if span.file.name not in found):
@@ -109,14 +108,14 @@ def _by_own_file(span: _Span) -> _Zone | None:
     return next((_Zone(offset, "which fits when they were last written") for offset in fitting), None)
 
 
-def _was_copied(span: _Span, spans: Sequence[_Span]) -> bool:
+def _was_copied(span: _Span, fitting: Mapping[_Span, _Zone | None]) -> bool:
     """Then its time fits a zone only by chance, and most of the files written with it fit none."""
-    beside = [one for one in spans if abs(one.file.written - span.file.written) <= _WRITE_SECONDS]
-    zone = _by_own_file(span)
+    beside = [one for one in fitting if abs(one.file.written - span.file.written) <= _WRITE_SECONDS]
+    zone = fitting[span]
     alike = [
         one
         for one in beside
-        if (own := _by_own_file(one)) and (own == zone if one.stated is None else not own.offset)
+        if (own := fitting[one]) and (own == zone if one.stated is None else not own.offset)
     ]
     return 2 * len(alike) <= len(beside) and not any(one.stated is not None for one in alike)
 

@@ -182,9 +182,9 @@ class Identity:
             return None
         server = self._server(call, writer) or self._learnt.get(called)
         # A pooler complains when its database hangs, so one that falls silent hangs itself.
-        poolers = [
+        poolers = (
             name for name, one in self.software.items() if (one.kind, one.watches) == ("proxy", server)
-        ]
+        )
         if (
             server
             and not called
